@@ -1,0 +1,1 @@
+"""Train, prune, explain and apply decision trees on CSV files."""

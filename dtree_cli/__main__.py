@@ -1,0 +1,3 @@
+from dtree_cli.commands.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Gain tables, rules, importances and explanations, as plain data."""

@@ -1,0 +1,1 @@
+"""Translate a model into other languages."""

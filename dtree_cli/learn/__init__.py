@@ -1,0 +1,1 @@
+"""Grow, prune and score trees."""

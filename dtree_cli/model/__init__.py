@@ -1,0 +1,1 @@
+"""What a trained model is: its schema, its tree and its file."""

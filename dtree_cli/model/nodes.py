@@ -1,0 +1,184 @@
+"""The node list of a model file: writing it, and checking it before any kernel can follow its indices."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from dtree_cli.arrays import Floats, Ints
+from dtree_cli.model.records import Damaged, checked, require
+from dtree_cli.model.schema import EPOCH, Schema
+from dtree_cli.model.tree import MEAN, SPREAD, Kind, Split, Tree
+
+_NAMES = {
+    Kind.THRESHOLD: "threshold",
+    Kind.SUBSET: "subset",
+    Kind.MULTIWAY: "multiway",
+    Kind.MISSING: "missing",
+    Kind.OBLIQUE: "oblique",
+}
+_KINDS: dict[str | None, int] = {None: int(Kind.LEAF)} | {name: int(kind) for kind, name in _NAMES.items()}
+_EARLIEST, _LATEST = ((moment - EPOCH).total_seconds() for moment in (datetime.min, datetime(9999, 12, 31, 23, 59, 59)))
+
+
+def split_to_json(schema: Schema, split: Split) -> dict[str, Any]:
+    feature = schema.features[split.feature]
+    fields: dict[str, Any] = {"split": _NAMES[split.kind], "feature": feature.name}
+    if split.kind == Kind.SUBSET:
+        fields["categories"] = [feature.categories[code] for code in split.items]
+    if split.kind == Kind.OBLIQUE:
+        fields["terms"] = {schema.features[f].name: c for f, c in zip(split.items, split.coefficients, strict=True)}
+    if split.kind in (Kind.THRESHOLD, Kind.OBLIQUE):
+        fields["threshold"] = split.threshold
+    return fields | {"missing": None if split.missing == SPREAD else split.missing}
+
+
+def node_lines(schema: Schema, tree: Tree) -> Iterator[str]:
+    """Each node as one line of JSON. Leaves and thresholds are nearly all of a big tree, so they skip the encoder."""
+    names = [json.dumps(feature.name, ensure_ascii=False) for feature in schema.features]
+    fields = (tree.kind, tree.feature, tree.threshold, tree.missing, tree.first_child)
+    rows = zip(_stats_texts(tree.stats), *(field.tolist() for field in fields), strict=True)
+    leaf, plain = int(Kind.LEAF), int(Kind.THRESHOLD)
+    for node, (stats, kind, feature, threshold, missing, child) in enumerate(rows):
+        if kind == leaf:
+            yield f'{{"stats": [{stats}]}}'
+        elif kind == plain:
+            yield (
+                f'{{"stats": [{stats}], "split": "threshold", "feature": {names[feature]}, "threshold": {threshold!r}, '
+                f'"missing": {"null" if missing == SPREAD else missing}, "children": [{child}, {child + 1}]}}'
+            )
+        else:
+            rest = split_to_json(schema, tree.split(node)) | {"children": list(tree.children(node))}
+            yield f'{{"stats": [{stats}], {json.dumps(rest, ensure_ascii=False)[1:]}'
+
+
+def _stats_texts(stats: Floats) -> list[str]:
+    columns = []
+    for column in stats.T:
+        whole = (np.abs(column) < 2**53).all() and (column == np.rint(column)).all()
+        columns.append((column.astype(np.int64) if whole else column).tolist())
+    return json.dumps(list(zip(*columns, strict=True)))[2:-2].split("], [")
+
+
+class SplitReader:
+    """Reads tests, which name their features and categories."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.positions = {feature.name: position for position, feature in enumerate(schema.features)}
+        self.codes: dict[int, dict[str, int]] = {}
+
+    def split(self, fields: dict[str, Any]) -> Split:
+        kind, position = Kind(_KINDS[fields["split"]]), self.positions[fields["feature"]]
+        feature = self.schema.features[position]
+        categorical = feature.type == "categorical"
+        by_category = kind in (Kind.SUBSET, Kind.MULTIWAY)
+        require(
+            kind == Kind.MISSING or (kind != Kind.LEAF and by_category == categorical),
+            "a test does not suit its feature",
+        )
+        n_children = len(feature.categories) if kind == Kind.MULTIWAY else 2
+        missing = SPREAD if fields["missing"] is None else checked(int, fields["missing"], "missing")
+        require(SPREAD <= missing < n_children and n_children > 1, "a branch for missing values does not exist")
+        require(kind != Kind.MISSING or missing == 1, "a test for missing values has no branch for them")
+        threshold = checked(float, fields["threshold"], "threshold") if kind in (Kind.THRESHOLD, Kind.OBLIQUE) else 0.0
+        require(feature.type != "date" or _EARLIEST <= threshold <= _LATEST, "a date is out of range")
+        items: tuple[int, ...] = ()
+        coefficients: tuple[float, ...] = ()
+        if kind == Kind.SUBSET:
+            if position not in self.codes:
+                self.codes[position] = {category: code for code, category in enumerate(feature.categories)}
+            items = tuple(sorted({self.codes[position][category] for category in fields["categories"]}))
+            require(items, "a subset is empty")
+        if kind == Kind.OBLIQUE:
+            items = tuple(self.positions[name] for name in fields["terms"])
+            coefficients = checked(tuple[float, ...], list(fields["terms"].values()), "terms")
+            numeric = all(self.schema.features[item].type == "numeric" for item in items)
+            require(numeric and items[:1] == (position,) and missing != SPREAD, "a weighted sum is malformed")
+        return Split(kind, position, threshold, missing, n_children, items, coefficients)
+
+
+def read_tree(schema: Schema, nodes: list[dict[str, Any]], shrinkage: float) -> Tree:
+    """Raises Damaged, or the lookup or type error of a malformed node."""
+    reader = SplitReader(schema)
+    kind = np.array([_KINDS[node.get("split")] for node in nodes], np.int32)
+    feature, missing = np.full(len(nodes), -1, np.int32), np.full(len(nodes), SPREAD, np.int32)
+    threshold = np.zeros(len(nodes))
+    n_children, item_start, item_count = np.zeros((3, len(nodes)), np.int32)
+
+    plain = np.flatnonzero(kind == Kind.THRESHOLD)
+    tests = [nodes[node] for node in plain.tolist()]
+    feature[plain] = [reader.positions[test["feature"]] for test in tests]
+    threshold[plain] = _numbers([test["threshold"] for test in tests])
+    missing[plain] = [{None: SPREAD, 0: 0, 1: 1}[test["missing"]] for test in tests]
+    n_children[plain] = 2
+    numeric = np.array([column.type == "numeric" for column in schema.features], bool)
+
+    items: list[int] = []
+    coefficients: list[float] = []
+    for node in chain(np.flatnonzero(kind > Kind.THRESHOLD), plain[~numeric[feature[plain]]]):
+        split = reader.split(nodes[node])
+        feature[node], threshold[node], missing[node] = split.feature, split.threshold, split.missing
+        n_children[node], item_start[node], item_count[node] = split.n_children, len(items), len(split.items)
+        items += split.items
+        coefficients += split.coefficients or [0.0] * len(split.items)
+
+    _check_links(nodes, n_children)
+    tree = Tree(
+        kind=kind,
+        feature=feature,
+        threshold=threshold,
+        missing=missing,
+        n_children=n_children,
+        item_start=item_start,
+        item_count=item_count,
+        items=np.array(items, np.int32),
+        coefficients=np.array(coefficients, np.float64),
+        stats=_read_stats(schema, nodes),
+        regression=schema.task == "regression",
+        shrinkage=shrinkage,
+    )
+    _check_weights(tree)
+    return tree
+
+
+def _numbers(values: list[Any]) -> Floats:
+    require(set(map(type, values)) <= {int, float}, "a node holds something other than a number")
+    numbers = np.array(values, np.float64)
+    require(np.isfinite(numbers).all(), "a node holds a number that is not finite")
+    return numbers
+
+
+def _check_links(nodes: list[dict[str, Any]], n_children: Ints) -> None:
+    """Breadth-first numbering leaves no room for a cycle, a shared child or a stray node."""
+    children = [node.get("children", ()) for node in nodes]
+    require(list(map(len, children)) == n_children.tolist(), "a node has the wrong number of children")
+    after_parent = (1 + np.cumsum(n_children) - n_children > np.arange(len(nodes)))[n_children > 0].all()
+    if not (nodes and after_parent and list(chain.from_iterable(children)) == list(range(1, len(nodes)))):
+        raise Damaged("its nodes are not linked breadth first")
+
+
+def _read_stats(schema: Schema, nodes: list[dict[str, Any]]) -> Floats:
+    rows = [node["stats"] for node in nodes]
+    require(set(map(len, rows)) == {len(schema.classes) or 3}, "a node has the wrong number of statistics")
+    stats = _numbers(list(chain.from_iterable(rows))).reshape(len(nodes), -1)
+    require(((stats if schema.classes else np.delete(stats, MEAN, axis=1)) >= 0).all(), "a weight is negative")
+    return stats
+
+
+def _check_weights(tree: Tree) -> None:
+    with np.errstate(over="ignore"):
+        weight = tree.weight
+    require(
+        np.isfinite(weight).all() and weight[0] > 0 and (weight[~tree.is_leaf] > 0).all(),
+        "a node has no weight",
+    )
+    below = np.bincount(tree.parent[1:], weight[1:], tree.n_nodes)
+    # C4.5 drops the smallest parts of spread rows, so the sums are not exact.
+    require(
+        np.allclose(below[~tree.is_leaf], weight[~tree.is_leaf], rtol=0.01, atol=0),
+        "the weights do not add up",
+    )

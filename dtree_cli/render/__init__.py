@@ -1,0 +1,1 @@
+"""Show finished results in a terminal, a picture or a page."""

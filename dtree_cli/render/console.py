@@ -1,0 +1,27 @@
+"""The terminal. Results go to standard output and notices to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from dtree_cli.text import inert_json, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def console() -> "Console":
+    """A console that reads no markup or emoji codes, so that users' text stays text once it is `printable`."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"Note: {printable(notice)}", file=sys.stderr)
+
+
+def print_json(result: Any) -> None:
+    print(inert_json(json.dumps(result, ensure_ascii=False, allow_nan=False, indent=2)))
