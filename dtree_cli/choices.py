@@ -5,5 +5,6 @@ from typing import Literal
 Task = Literal["classification", "regression"]
 Algorithm = Literal["auto", "id3", "c45", "cart"]
 Criterion = Literal["gain", "gain-ratio", "gini", "squared-error"]
+Impurity = Literal["entropy", "gini", "squared-error"]
 Pruning = Literal["none", "pre", "reduced-error", "entropy-loss", "cost-complexity", "pessimistic", "error-based"]
 PruningGoal = Literal["error", "brier"]

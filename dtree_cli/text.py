@@ -30,7 +30,7 @@ def rounded_number(value: float, digits: int = 4) -> str:
 
 def weight_text(weight: float) -> str:
     """A count of rows, which gaps and row weights can make fractional."""
-    return f"{weight:,.2f}".rstrip("0").rstrip(".") if weight >= 0.01 else f"{weight:.2g}"
+    return f"{weight:,.2f}".rstrip("0").rstrip(".") if weight >= 0.01 or not weight else f"{weight:.2g}"
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:

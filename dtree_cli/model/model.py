@@ -1,15 +1,16 @@
 """A trained model: a tree, with all that is needed to apply and to describe it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from dtree_cli.arrays import Floats, Ints
+from dtree_cli.arrays import Bools, Floats, Ints
+from dtree_cli.choices import Impurity
 from dtree_cli.errors import UsageError
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.settings import Settings
-from dtree_cli.model.tree import Impurity, Split, Tree
+from dtree_cli.model.tree import Split, Tree
 
 CLASS_TIE = 1e-9  # expected costs this close to the least tie, so rounding never decides a class
 
@@ -60,14 +61,19 @@ class Model:
     @property
     def impurity(self) -> Impurity:
         """The measure by which the tree was grown."""
-        if self.tree.regression:
-            return "squared-error"
-        return "gini" if self.settings.criterion == "gini" else "entropy"
+        return "squared-error" if self.tree.regression else self.settings.impurity
 
     @cached_property
     def labels(self) -> Ints:
         """The class that each node of a classification tree predicts."""
         return decide(self.tree.values, self.costs)
+
+    def pruned(self, collapse: Bools) -> "Model":
+        """The model with the marked nodes as leaves, and without the scores, which no longer hold."""
+        kept = self.tree.surviving(collapse)
+        top = enumerate(kept[kept <= max(self.rivals, default=-1)].tolist())
+        rivals = {new: self.rivals[old] for new, old in top if old in self.rivals and not collapse[old]}
+        return replace(self, tree=self.tree.rearranged(kept, collapse), estimate=None, path=(), rivals=rivals)
 
     def check_node(self, node: int) -> None:
         if not 0 <= node < self.tree.n_nodes:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dtree_cli.choices import Algorithm, Criterion, Pruning, PruningGoal
+from dtree_cli.choices import Algorithm, Criterion, Impurity, Pruning, PruningGoal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,3 +29,12 @@ class Settings:
     balanced: bool = False
     cv: int | None = None
     seed: int = 0
+
+    # The columns that had these roles, so that pruning can read the training file in the same way.
+    weight: str | None = None
+    group: str | None = None
+    order: str | None = None
+
+    @property
+    def impurity(self) -> Impurity:
+        return self.criterion if self.criterion in ("gini", "squared-error") else "entropy"

@@ -7,16 +7,15 @@ and every walk is a loop over levels.
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal
+from itertools import pairwise
 
 import numpy as np
 
 from dtree_cli.arrays import Bools, Floats, Ints, ranges
+from dtree_cli.choices import Impurity
 
 SPREAD = -1  # in place of a branch: a row with a gap goes down all of them, in proportion to their weights
 WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the columns of a regression tree's statistics
-
-Impurity = Literal["entropy", "gini", "squared-error"]
 
 
 class Kind(IntEnum):
@@ -141,10 +140,7 @@ class Tree:
     def values(self) -> Floats:
         """Each node's answer: (nodes, classes) of probabilities, or (nodes, 1) of means."""
         empty = self.weight <= 0
-        if self.regression:
-            observed = self.stats[:, [MEAN]]
-        else:
-            observed = self.stats / np.where(empty, 1, self.weight)[:, None]
+        observed = self.stats[:, [MEAN]] if self.regression else self.stats / np.where(empty, 1, self.weight)[:, None]
         if not self.shrinkage and not empty.any():
             return observed
         values = observed.copy()
@@ -196,13 +192,17 @@ class Tree:
             return self.stats[:, SQUARED_ERROR]
         return class_impurity(self.stats, impurity) * self.weight
 
+    def sum_upwards(self, amounts: Floats) -> Floats:
+        """For each node, the sum of `amounts` over itself and all the nodes below it."""
+        sums = np.array(amounts, np.float64)
+        for level, below in reversed(list(pairwise(self.levels))):
+            inner = level.start + np.flatnonzero(self.n_children[level])
+            sums[inner] += np.add.reduceat(sums[below], self.first_child[inner] - below.start)
+        return sums
+
     def sum_over_leaves(self, amounts: Floats) -> Floats:
         """For each node, the sum of `amounts` over the leaves of its subtree."""
-        sums = np.array(amounts, np.float64)
-        sums[~self.is_leaf] = 0
-        for level in reversed(self.levels[1:]):
-            np.add.at(sums, self.parent[level], sums[level])
-        return sums
+        return self.sum_upwards(np.where(self.is_leaf, amounts.T, 0).T)
 
     def surviving(self, collapse: Bools) -> Ints:
         """The nodes that are left when those marked in `collapse` become leaves."""

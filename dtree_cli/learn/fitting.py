@@ -1,0 +1,88 @@
+"""Grow a tree and prune it, on all the rows or on a fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_cli.arrays import Bools
+from dtree_cli.learn import pruners
+from dtree_cli.learn.folds import hold_out
+from dtree_cli.learn.grow import grow
+from dtree_cli.learn.objective import Objective
+from dtree_cli.learn.path import Path
+from dtree_cli.learn.problem import Problem
+from dtree_cli.learn.recipes import BY_PATH, BY_VALIDATION, J48_CONFIDENCE
+from dtree_cli.learn.tally import HeldOut
+from dtree_cli.learn.team import Team
+from dtree_cli.model.settings import Settings
+from dtree_cli.model.tree import Tree
+
+_VALIDATION_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Resolved settings, ready to be applied to any rows."""
+
+    settings: Settings
+    objective: Objective
+    validation: HeldOut | None = None
+    earlier: "Fitter | None" = None  # what made the saved tree that is being pruned again, for folds to repeat
+
+    def grow(self, problem: Problem, team: Team) -> Tree:
+        if self.earlier:
+            return self.earlier.fit(problem, team)
+        tree = grow(problem, team)
+        return tree.pruned(self._allowed(pruners.useless_splits(tree, self.objective))) if problem.rules.j48 else tree
+
+    def fit(self, problem: Problem, team: Team) -> Tree:
+        """Grow and prune, by a method that has no alpha left to choose."""
+        validation = self.validation
+        if self.settings.prune in BY_VALIDATION and validation is None:
+            share = self.settings.validation_share or _VALIDATION_SHARE
+            held = hold_out(problem.dataset, problem.rows.numbers, share, self.settings.seed)
+            problem, validation = set_aside(problem, held, team)
+        tree = self.grow(problem, team)
+        if self.settings.prune == "error-based":
+            return self.prune_with_raising(tree, problem, team)
+        return tree if self.settings.prune == "none" else tree.pruned(self.leaves_to_make(tree, validation))
+
+    def prune_with_raising(self, tree: Tree, problem: Problem, team: Team) -> Tree:
+        return pruners.error_based_with_raising(tree, problem, self.settings.confidence or J48_CONFIDENCE, team)
+
+    def leaves_to_make(self, tree: Tree, validation: HeldOut | None) -> Bools:
+        settings, objective = self.settings, self.objective
+        if settings.prune in BY_PATH and settings.alpha is not None:
+            path = self.path(tree)
+            alpha = settings.alpha / self.alpha_unit(tree)
+            # Li Hang prunes on a tie, so his alpha of 0 removes splits that gain nothing. scikit-learn's does not.
+            collapse = path.collapsed(max(alpha, path.negligible) if settings.prune == "entropy-loss" else alpha)
+        elif settings.prune == "pessimistic":
+            collapse = pruners.pessimistic(tree, objective)
+        elif settings.prune == "error-based":
+            collapse = pruners.error_based(tree, objective, settings.confidence or J48_CONFIDENCE)
+        elif settings.prune == "pre" and validation:
+            collapse = pruners.pre_pruning(tree, objective, validation)
+        elif settings.prune == "reduced-error" and validation:
+            collapse = pruners.reduced_error(tree, objective, validation, settings.prune_ties)
+        else:
+            collapse = tree.is_leaf
+        return self._allowed(collapse)
+
+    def path(self, tree: Tree) -> Path:
+        impurity = "entropy" if self.settings.prune == "entropy-loss" else self.settings.impurity
+        return Path.of(tree, self.objective.risks(tree, impurity), keep_root=self.settings.root is not None)
+
+    def alpha_unit(self, tree: Tree) -> float:
+        """Li Hang's loss is a total over the rows, and scikit-learn's a mean."""
+        return float(tree.weight[0]) if self.settings.prune == "entropy-loss" else 1.0
+
+    def _allowed(self, collapse: Bools) -> Bools:
+        """A first split that the user asked for stays."""
+        return collapse if self.settings.root is None else np.append(False, collapse[1:])
+
+
+def set_aside(problem: Problem, held: Bools, team: Team) -> tuple[Problem, HeldOut]:
+    """The problem without the marked rows, and those rows. The sorted order carries over."""
+    kept, _ = problem.rows.divide(held.astype(np.int32), 2, team)
+    return problem.with_rows(kept), HeldOut(problem.dataset, problem.rows.numbers[held])

@@ -1,0 +1,71 @@
+"""The threads that share one job, with its progress and its cancellation."""
+
+import copy
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from dtree_cli.errors import UsageError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[float], None]  # told the share of the work that is done, from any thread
+
+WORK_BETWEEN_CHECKS = 2**22  # list entries: a few hundredths of a second
+
+
+class Team:
+    """Leaving the `with` block, as Ctrl-C does, stops every thread at its next `report`."""
+
+    def __init__(self, threads: int | None = None, progress: Progress | None = None) -> None:
+        if threads is not None and not 1 <= threads <= 1024:
+            raise UsageError("--threads must be from 1 to 1,024.")
+        available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.size = threads or available
+        self._pool = ThreadPoolExecutor(self.size) if self.size > 1 else None
+        self._stop = threading.Event()
+        self._progress = progress
+        self._work = {"expected": 0.0, "done": 0.0}  # one object, which `alone` shares
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def alone(self) -> Self:
+        """The same job on the calling thread only, for work that already runs on one of the team's threads."""
+        single = copy.copy(self)
+        single.size, single._pool = 1, None
+        return single
+
+    def submit(self, function: Callable[[], Result]) -> Future[Result]:
+        if self._pool:
+            return self._pool.submit(function)
+        future: Future[Result] = Future()
+        future.set_result(function())
+        return future
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        items = list(items)
+        return list(self._pool.map(function, items) if self._pool and len(items) > 1 else map(function, items))
+
+    def shares(self, first: int, stop: int) -> list[range]:
+        """Divide a range among the threads."""
+        count = max(min(self.size, stop - first), 1)
+        bounds = [first + (stop - first) * share // count for share in range(count + 1)]
+        return [range(bounds[share], bounds[share + 1]) for share in range(count)]
+
+    def expect(self, work: float) -> None:
+        self._work["expected"] += work
+
+    def report(self, work: float = 0.0) -> None:
+        if self._stop.is_set():
+            raise CancelledError
+        self._work["done"] += work
+        if self._progress and self._work["expected"]:
+            self._progress(min(self._work["done"] / self._work["expected"], 1.0))
