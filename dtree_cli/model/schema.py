@@ -28,6 +28,7 @@ class Feature:
     has_time: bool = False  # whether any training date had a time of day
     has_gaps: bool = False  # whether any training cell was missing
     decimals: int | None = None  # decimal places that write every training number, if a few do
+    unit: str | None = None  # what the training file wrote after its numbers, such as %
 
     def show(self, value: float) -> str:
         """Write an encoded value as the user would."""
@@ -46,6 +47,9 @@ class ReadingRules:
 
     missing_words: tuple[str, ...] = ()  # missing in every column, beside the empty cell and `?`
     headerless_width: int | None = None  # the number of columns, if the training file had no header
+    target_position: int | None = None  # among those columns, from 0
+    decimal: str | None = None  # the decimal mark, if the training file had commas in its numbers
+    delimiter: str | None = None  # of that file: only files with the same separator inherit its decimal mark
 
 
 @dataclass(frozen=True)

@@ -1,46 +1,26 @@
 """Read a table into arrays: to train a model, or encoded as a model expects."""
 
-import os
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from dtree_cli.arrays import Floats
+from dtree_cli import limits
+from dtree_cli.arrays import Bools, Floats
 from dtree_cli.errors import DataError
-from dtree_cli.model.schema import Feature, Schema, find_name, match_name
-from dtree_cli.table.cells import encode_cell
+from dtree_cli.model.schema import Feature, ReadingRules, Schema, match_name
 from dtree_cli.table.dataset import Dataset
+from dtree_cli.table.encode import Cell, Encoder, Rows, absent_columns
+from dtree_cli.table.infer import Typist, described, shortened
+from dtree_cli.table.layout import Expected
 from dtree_cli.table.options import ReadOptions, Roles
+from dtree_cli.table.roles import EMPTY, Cast, assign_roles, require_target, special_positions
+from dtree_cli.table.spelling import Spelling
+from dtree_cli.table.target import Target, known_target, read_groups, read_order, read_target, read_weights
+from dtree_cli.table.whole import Opened, Source, read_table
+from dtree_cli.text import counted
 
-Source = str | os.PathLike[str] | pd.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Every data row of a table, encoded by a model's schema."""
-
-    features: Floats  # (features, rows)
-    notices: tuple[str, ...] = ()
-
-
-def _frame(source: Source, reading: ReadOptions) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return source.rename(columns=str)
-    return pd.read_csv(
-        sys.stdin.buffer if source == "-" else source,
-        sep=reading.delimiter or ",",
-        encoding=reading.encoding,
-        keep_default_na=False,
-        na_values=["", "?", *reading.na],
-    )
-
-
-def _codes(column: pd.Series) -> tuple[Floats, tuple[str, ...]]:
-    codes, levels = pd.factorize(column)
-    return np.where(codes < 0, np.nan, codes), tuple(map(str, levels))
+__all__ = ["Cell", "Rows", "Source", "load_dataset", "load_features", "load_for_model"]
 
 
 def load_dataset(
@@ -51,56 +31,55 @@ def load_dataset(
     keep_ids: bool = False,
     prefer_classes: bool = False,
 ) -> Dataset:
-    frame = _frame(source, reading)
-    names = list(frame.columns)
-    target = names[find_name(roles.target, names, "column")] if roles.target else names[-1]
-    features, rows, left_out = [], [], {}
-    for name in names:
-        if name in (target, roles.weight, roles.group, roles.order, *roles.ignore):
-            continue
-        if roles.features and name not in roles.features:
-            continue
-        if frame[name].dtype.kind in "iuf" and name not in roles.categorical:
-            values = frame[name].to_numpy(float)
-            feature = Feature(name, "numeric")
-        else:
-            values, levels = _codes(frame[name])
-            feature = Feature(name, "categorical", levels)
-            if len(frame) >= 10 and len(levels) >= 0.9 * len(frame) and not roles.features:
-                left_out[name] = "it looks like an id"
-                if not keep_ids:
-                    continue
-        features.append(replace(feature, has_gaps=bool(np.isnan(values).any())))
-        rows.append(values)
-    many = frame[target].dtype.kind in "iuf" and frame[target].nunique() > 10 and not prefer_classes
-    regression = roles.task == "regression" or (roles.task is None and many)
-    y, classes = (frame[target].to_numpy(float), ()) if regression else _codes(frame[target])
-    matrix, known = np.array(rows), ~np.isnan(y)
-    return Dataset(
-        Schema(tuple(features), target, classes),
-        np.ascontiguousarray(matrix[:, known]),
-        y[known],
-        weights=frame[roles.weight].to_numpy(float)[known] if roles.weight else None,
-        left_out=left_out,
+    """Read a table to train on.
+
+    `keep_ids` encodes id-like columns as features too, though they are still listed in `left_out`.
+    `prefer_classes` is for the algorithms that only classify.
+    """
+    opened = _with_rows(read_table(source, reading))
+    table = opened.table
+    cast = assign_roles(table, Spelling(table, reading), roles, opened.has_header)
+    _require_two_columns(cast)
+    position = require_target(cast, opened.has_header)
+    target = read_target(cast.typist, position, roles.task, prefer_classes)
+    columns = [cast.typist[column] for column in sorted([*cast.features, *(cast.ids if keep_ids else ())])]
+    _check_features([column.feature for column in columns], table.names[position])
+
+    labelled = _labelled(
+        cast.typist, table.names[position], target, [column.values for column in columns], cast.special
+    )
+    features = tuple(described(column.feature, row) for column, row in zip(columns, labelled.features, strict=True))
+    left_out = dict(sorted((cast.ids | dict.fromkeys(cast.empty, EMPTY)).items()))
+    notices = (
+        *opened.notices,
+        *left_out_notices(cast, ids=not keep_ids),
+        *(notice for column in columns for notice in column.notices),
+        *labelled.notices,
+    )
+    return replace(
+        labelled,
+        schema=replace(labelled.schema, features=features, reading=_learned(cast, opened, position)),
+        left_out={table.names[column]: why for column, why in left_out.items() if not _is_padding(cast, column)},
+        notices=notices,
     )
 
 
-def _encoded(frame: pd.DataFrame, schema: Schema, needed: Sequence[int] | None) -> Floats:
-    matrix = np.full((len(schema.features), len(frame)), np.nan)
-    for index, feature in enumerate(schema.features):
-        position = match_name(feature.name, list(frame.columns))
-        if position is not None:
-            codes, levels = pd.factorize(frame.iloc[:, position])
-            matrix[index] = np.array([*(encode_cell(schema, index, str(text)) for text in levels), np.nan])[codes]
-        elif needed is None or index in needed:
-            raise DataError(f"The model needs the column '{feature.name}'.")
-    return matrix
-
-
 def load_features(
-    source: Source, schema: Schema, reading: ReadOptions = ReadOptions(), *, needed: Sequence[int] | None = None
+    source: Source,
+    schema: Schema,
+    reading: ReadOptions = ReadOptions(),
+    *,
+    needed: Sequence[int] | None = None,
+    only_needed: bool = False,
 ) -> Rows:
-    return Rows(_encoded(_frame(source, reading), schema, needed))
+    """Encode every data row by a model's schema.
+
+    Features outside `needed` may be absent, and are then NaN. `only_needed` saves reading them at all.
+    """
+    opened = read_table(source, reading, _expected(schema, needed))
+    encoder = Encoder(schema, opened.table.names, needed, only_needed=only_needed)
+    rows = encoder.encode(opened.table, Spelling(opened.table, reading, schema.reading))
+    return replace(rows, notices=opened.notices)
 
 
 def load_for_model(
@@ -113,11 +92,122 @@ def load_for_model(
     group: str | None = None,
     order: str | None = None,
 ) -> Dataset:
-    frame = _frame(source, reading).dropna(subset=schema.target)
-    if schema.classes:
-        labels = list(map(str, frame[schema.target]))
-        schema = replace(schema, classes=tuple(dict.fromkeys([*schema.classes, *labels])))
-        target = np.array([schema.classes.index(label) for label in labels], float)
-    else:
-        target = frame[schema.target].to_numpy(float)
-    return Dataset(schema, _encoded(frame, schema, needed), target, frame[weight].to_numpy(float) if weight else None)
+    """Like `load_features`, for the rows that have a target. New classes are added to the schema's."""
+    opened = _with_rows(read_table(source, reading, _expected(schema, needed)))
+    table = opened.table
+    encoder = Encoder(schema, table.names, needed, only_needed=False)
+    position = match_name(schema.target, table.names)
+    if position is None:
+        raise absent_columns([schema.target], table.names)
+    special = special_positions(table.names, weight, group, order)
+    spelling = Spelling(table, reading, schema.reading)
+    encoder.fetch(table, spelling, also=[position, *special.values()], as_text=[position] if schema.classes else [])
+    rows, typist = encoder.encode(table, spelling), Typist(table, spelling)
+    target = known_target(typist, position, schema)
+    labelled = _labelled(typist, schema.target, target, rows.features, special, n_known=len(schema.classes))
+    return replace(
+        labelled,
+        schema=replace(schema, classes=labelled.schema.classes),
+        notices=(*opened.notices, *rows.unreadable_notices(), *labelled.notices),
+    )
+
+
+def left_out_notices(cast: Cast, ids: bool = True) -> list[str]:
+    names = cast.typist.table.names
+    notices = [f"Left out '{names[column]}': {why}; --features keeps it." for column, why in cast.ids.items() if ids]
+    if empty := [f"'{names[column]}'" for column in cast.empty if not _is_padding(cast, column)]:
+        rest = f" and {len(empty) - 5:,} more" if empty[5:] else ""
+        notices.append(f"Left out {', '.join(empty[:5])}{rest}: no values.")
+    return notices
+
+
+def _is_padding(cast: Cast, column: int) -> bool:
+    """Whether only trailing separators made a column."""
+    return column in cast.empty and cast.typist.table.names[column] == f"#{column + 1}"
+
+
+def _expected(schema: Schema, needed: Sequence[int] | None) -> Expected:
+    indices = range(len(schema.features)) if needed is None else needed
+    return Expected(schema, tuple(schema.features[index].name for index in indices))
+
+
+def _with_rows(opened: Opened) -> Opened:
+    if not len(opened.table):
+        raise DataError("The table has column names but no rows. If its only line is data, pass --no-header.")
+    return opened
+
+
+def _require_two_columns(cast: Cast) -> None:
+    table = cast.typist.table
+    if len(table.names) == 1 and table.delimiter:
+        raise DataError(
+            f"The table has one column, '{shortened(table.names[0])}', and a tree needs a feature and a target. "
+            "If its cells are separated by something other than , ; | or tabs, pass --delimiter (such as 'space')."
+        )
+
+
+def _check_features(features: list[Feature], target: str) -> None:
+    if not features:
+        raise DataError(f"No column is left to predict '{target}' from. Check --ignore and --features.")
+    for feature in features:
+        if len(feature.categories) > limits.MAX_CATEGORIES:
+            raise DataError(
+                f"Column '{feature.name}' has {len(feature.categories):,} categories, and the limit is "
+                f"{limits.MAX_CATEGORIES:,}. Leave it out with --ignore."
+            )
+
+
+def _learned(cast: Cast, opened: Opened, target: int) -> ReadingRules:
+    rules, marks = ReadingRules(cast.typist.gaps.words), cast.typist.spelling.marks_used
+    if len(marks) == 1:
+        rules = replace(rules, decimal=min(marks), delimiter=opened.table.delimiter)
+    if not opened.has_header:
+        last = max(column for column in range(len(opened.table.names)) if column not in cast.empty)
+        rules = replace(rules, headerless_width=last + 1, target_position=target)
+    return rules
+
+
+def _labelled(
+    typist: Typist,
+    name: str,
+    target: Target,
+    columns: Sequence[Floats] | Floats,
+    special: dict[str, int],
+    n_known: int = 0,
+) -> Dataset:
+    """The rows that count, with a schema that has only the target. The first `n_known` classes keep their codes."""
+    notices = list(target.notices)
+    unlabelled = np.isnan(target.values)
+    kept = ~unlabelled
+    if not kept.any():
+        raise DataError(f"No row has a value for the target '{name}'.")
+    if unlabelled.any():
+        first = typist.table.place(int(unlabelled.argmax()))
+        notices.append(f"Dropped {counted(int(unlabelled.sum()), 'row')} without a target; the first is on {first}.")
+    weights = read_weights(typist, special["weight"], kept) if "weight" in special else None
+    if weights is not None and (weightless := kept & (weights == 0)).any():
+        notices.append(f"Dropped {counted(int(weightless.sum()), 'row')} of weight 0.")
+        kept &= ~weightless
+        if not kept.any():
+            raise DataError("Every row has the weight 0. Choose another column with --weight.")
+    rows = slice(None) if kept.all() else kept
+    target = target.among(rows, n_known)
+    return Dataset(
+        Schema((), name, target.classes),
+        _matrix(columns, rows, len(target.values)),
+        np.array(target.values),
+        weights=None if weights is None else np.array(weights[rows]),
+        groups=read_groups(typist, special["group"])[rows] if "group" in special else None,
+        order=np.array(read_order(typist, special["order"], kept)[rows]) if "order" in special else None,
+        unlabelled=_matrix(columns, unlabelled, int(unlabelled.sum())) if unlabelled.any() else None,
+        notices=tuple(notices),
+    )
+
+
+def _matrix(columns: Sequence[Floats] | Floats, rows: Bools | slice, n_rows: int) -> Floats:
+    if isinstance(columns, np.ndarray) and isinstance(rows, slice):
+        return columns
+    matrix = np.empty((len(columns), n_rows))
+    for row, values in zip(matrix, columns, strict=True):
+        np.add(values[rows], 0.0, out=row)  # adding turns -0.0 into 0.0, which equals it but sorts apart as bits
+    return matrix

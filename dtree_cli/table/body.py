@@ -1,0 +1,123 @@
+"""Tell the data rows of a file from the rest, however its text arrives."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dtree_cli.arrays import Bools, Ints
+from dtree_cli.errors import DataError
+from dtree_cli.table.layout import Layout
+from dtree_cli.table.numbers import is_missing_word, is_number
+from dtree_cli.table.records import Position, Records, check_whole, scan
+from dtree_cli.text import counted
+
+_LONGEST_FOOTER = 30  # records
+_SHORTEST_HEADER = 12  # bytes; data may well spell a shorter one, as in a,b,y
+_TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|合计|总计|合計|總計|итого):?", re.IGNORECASE)
+_NOTE = re.compile(r"(source|notes?|注|备注|(数据)?来源)\s*[:：]|[*#©] |```|\(\d+ rows?", re.IGNORECASE)
+
+_REMARKS = {
+    "short": "Read the absent cells of {rows} as missing; the first is on line {line:,}.",
+    "header": "Skipped {rows} repeating the header; the first is on line {line:,}.",
+    "footer": "Skipped {rows} of totals or notes below the table, from line {line:,}.",
+    "empty": "Skipped {rows} in which every cell is empty; the first is on line {line:,}.",
+}
+
+
+@dataclass
+class Body:
+    """The text below a header. Feed it in pieces: where they fall changes nothing."""
+
+    layout: Layout
+    mention_empty_rows: bool = False
+    _kept: bytes = b""
+    _line: int = 0
+    _remarks: dict[str, tuple[int, int]] = field(default_factory=dict)  # kind: how many, and the first line
+
+    def feed(self, text: bytes, *, final: bool) -> Records:
+        """The data rows that are now certain. The first piece is the file from its start."""
+        start = Position(0, self._line) if self._line else self.layout.body
+        records, rest = scan(self._kept + text, self.layout.delimiter, start, final=final)
+        check_whole(records, rest, final=final)
+        empty = records.reach == 0
+        if len(self.layout.names) == 1:
+            empty &= records.sizes != 2  # "" is how a lone missing cell is written
+        end = self._footer_start(records, empty)
+        if end < len(records):
+            if final:
+                self._remark("footer", records.lines[end:][~empty[end:]])
+            rest = Position(int(records.starts[end]), int(records.lines[end]))
+        self._kept, self._line = records.data[rest.offset :], rest.line
+        return self._data_rows(records[:end], empty[:end])
+
+    @property
+    def notices(self) -> list[str]:
+        remarks = sorted(self._remarks.items(), key=lambda item: item[1][1])
+        return [_REMARKS[kind].format(rows=counted(count, "row"), line=line) for kind, (count, line) in remarks]
+
+    def _remark(self, kind: str, lines: Ints) -> None:
+        if len(lines):
+            count, first = self._remarks.get(kind, (0, int(lines[0])))
+            self._remarks[kind] = (count + len(lines), first)
+
+    def _data_rows(self, records: Records, empty: Bools) -> Records:
+        width = len(self.layout.names)
+        repeated = self._repeats_header(records)
+        self._remark("header", records.lines[repeated])
+        if self.mention_empty_rows:
+            self._remark("empty", records.lines[empty & (records.n_cells == width)])
+        if empty.any() or len(repeated):
+            keep = ~empty
+            keep[repeated] = False
+            records = records[keep]
+        if len(long := np.flatnonzero(records.reach > width)):
+            raise DataError(
+                f"Line {records.lines[long[0]]:,} has {records.reach[long[0]]:,} cells, but the table has "
+                f"{counted(width, 'column')}. Quote any cell that holds '{records.delimiter}', "
+                "or say where the table is with --delimiter or --skip-rows."
+            )
+        self._remark("short", records.lines[records.n_cells < self.layout.n_named])
+        return records
+
+    def _repeats_header(self, records: Records) -> Ints:
+        """Files that were joined end to end bring their headers with them."""
+        header = self.layout.header or b""
+        if len(header) < _SHORTEST_HEADER:
+            return np.zeros(0, np.int64)
+        data, alike = np.frombuffer(records.data, np.uint8), np.flatnonzero(records.sizes == len(header))
+        for offset, byte in enumerate(header):
+            if not len(alike):
+                break
+            alike = alike[data[records.starts[alike] + offset] == byte]
+        return alike
+
+    def _footer_start(self, records: Records, empty: Bools) -> int:
+        """The first of the records at the end that are totals, notes or empty, should no data follow them."""
+        filled = np.flatnonzero(~empty)
+        start = int(filled[-1]) + 1 if len(filled) else 0
+        for place in range(len(filled) - 1, max(len(filled) - _LONGEST_FOOTER, 0) - 1, -1):
+            index, gap_start = int(filled[place]), int(filled[place - 1]) + 1 if place else 0
+            cells = records.cells(index)
+            if self._is_total(cells) or self._is_note(cells, after_gap=gap_start < index):
+                start = gap_start
+            elif not self._may_be_note(cells):
+                break
+        return start
+
+    def _is_total(self, cells: list[str]) -> bool:
+        label, *rest = [cell for cell in cells if cell] or [""]
+        if not _TOTAL.fullmatch(label) or label in self.layout.labels:
+            return False
+        return any(map(is_number, rest)) and all(is_number(cell) or is_missing_word(cell) for cell in rest)
+
+    def _may_be_note(self, cells: list[str]) -> bool:
+        n_named = self.layout.n_named
+        return (
+            len(cells) < n_named or (n_named > 1 and not any(cells[1:])) or bool(_NOTE.match(cells[0]) and n_named == 1)
+        )
+
+    def _is_note(self, cells: list[str], after_gap: bool) -> bool:
+        if not self._may_be_note(cells) or cells[0] in self.layout.labels or is_number(cells[0]):
+            return False
+        return after_gap or bool(_NOTE.match(cells[0])) or (len(cells) == 1 and len(cells[0].split()) > 2)

@@ -1,0 +1,97 @@
+"""Dates as people write them. A date's value is in seconds since 1970, in UTC if it names its zone."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtree_cli.arrays import Floats
+from dtree_cli.model.schema import EPOCH
+
+ISO = "%Y-%m-%d"  # stands for all of ISO 8601, with any time of day and zone
+
+_ISO_SHAPE = re.compile(r"\d{4}-\d\d?-\d\d?(?:$|[T ]\d)")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_EPOCH_IN_UTC = EPOCH.replace(tzinfo=UTC)
+_FEW = 200  # cells, below which strptime is quicker than pandas
+
+# Each shape of text, and the formats that it may be in. `_` is the character between its parts.
+_SHAPES = [
+    (re.compile(rf"{shape}(?:$|[T ]\d)"), formats)
+    for shape, formats in {
+        r"\d{4}([-/.])\d\d?\1\d\d?": ("%Y_%m_%d",),
+        r"\d\d?([-/.])\d\d?\1\d{4}": ("%d_%m_%Y", "%m_%d_%Y"),
+        r"(?:\d\d?(?=/)|\d\d(?=.\d\d))([-/.])\d\d?\1\d\d": ("%d_%m_%y", "%m_%d_%y"),
+        r"\d\d?([-/ ])[A-Za-z]{3,9}\1\d{4}": ("%d_%b_%Y", "%d_%B_%Y"),
+        r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d": ("%d_%b_%y",),
+        r"[A-Za-z]{3,9} \d\d?(,? )\d{4}": ("%b %d_%Y", "%B %d_%Y"),
+        r"\d{4}(年)\d\d?月\d\d?日": ("%Y_%m月%d日",),
+        r"(?:19|20)\d\d(-)\d\d": ("%Y_%m",),
+    }.items()
+]
+
+
+def possible_formats(text: str) -> list[str]:
+    """The formats that the shape of `text` suggests."""
+    for shape, formats in _SHAPES:
+        if match := shape.match(text):
+            return [pattern.replace("_", match[1]) for pattern in formats]
+    return []
+
+
+def read_date(text: str, pattern: str | None) -> float:
+    """A date in ISO form or in `pattern`, which a time of day may follow. NaN if it is neither."""
+    for whole in _with_times(pattern):
+        try:
+            return _seconds(datetime.strptime(text, whole))
+        except ValueError:
+            continue
+    return _read_iso(text)
+
+
+def read_dates(texts: Sequence[str], pattern: str | None) -> Floats:
+    """`read_date` for many."""
+    values = np.full(len(texts), np.nan)
+    if _with_times(pattern) and len(texts) > _FEW:
+        import pandas as pd
+
+        cells = np.array(texts, object)
+        left = np.flatnonzero(~np.isin(cells, ["now", "today"]))
+        for whole in _with_times(pattern):
+            moments = pd.to_datetime(cells[left], format=whole, errors="coerce", utc=True, cache=False)
+            values[left] = seconds(moments.tz_localize(None).to_numpy())
+            left = left[np.isnan(values[left])]
+        values[left] = [_read_iso(text) for text in cells[left]]
+    else:
+        values[:] = [read_date(text, pattern) for text in texts]
+    return values
+
+
+def seconds(moments: NDArray[np.datetime64]) -> Floats:
+    microseconds = moments.astype("datetime64[us]").view(np.int64)
+    return np.where(np.isnat(moments), np.nan, microseconds / 1e6)
+
+
+def _with_times(pattern: str | None) -> list[str]:
+    if pattern is None or pattern == ISO:
+        return []
+    return [pattern] if re.search("%[HIMSfpcXT]", pattern) else [pattern + time for time in _TIMES]
+
+
+def _read_iso(text: str) -> float:
+    if not _ISO_SHAPE.match(text):
+        return np.nan
+    try:
+        return _seconds(datetime.fromisoformat(text))
+    except ValueError:  # 2024-1-5 9:30, or a zone written as UTC
+        padded = re.sub(r"(?<![\d.])\d(?!\d)", r"0\g<0>", text.removesuffix(" UTC"))
+    try:
+        return _seconds(datetime.fromisoformat(padded))
+    except ValueError:
+        return np.nan
+
+
+def _seconds(moment: datetime) -> float:
+    return (moment - (EPOCH if moment.tzinfo is None else _EPOCH_IN_UTC)).total_seconds()
