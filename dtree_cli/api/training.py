@@ -81,5 +81,6 @@ def run_training(job: Job, progress: Progress | None = None) -> Trained:
     with Team(job.threads, progress) as team:
         rules = split_rules(job.fitter.settings, job.dataset)
         problem = prepare(job.dataset, rules, team, job.fitter.objective.class_scale)
-        model = with_rivals(train_model(problem, job.fitter, team), problem, team)
+        model = train_model(problem, job.fitter, team)
+        model = with_rivals(model, problem.with_rules(split_rules(model.settings, job.dataset)), team)
         return Trained(model, tuple(cautions(model, job.dataset, team)))

@@ -25,6 +25,10 @@ def _growth(
     min_gain: Annotated[float, option(GROWING, "G", "The least gain that a split needs.")] = 0.0,
     root: Annotated[str | None, option(GROWING, "COL", "Make the first split on this column.")] = None,
     oblique: Annotated[bool, option(GROWING, None, "Also test weighted sums of features.", "--oblique")] = False,
+    shrinkage: Annotated[
+        float | None,
+        option(PRUNING, "M", "Count a parent's answer as M more rows in each child. Default: 0, or auto's."),
+    ] = None,
     prune: Annotated[Pruning | None, option(PRUNING, None, "Default: the algorithm's own.")] = None,
     validation_share: Annotated[
         float | None, option(SCORING, "SHARE", "pre, reduced-error: rows to set aside. Default: 0.25.")
@@ -42,6 +46,7 @@ def _growth(
         min_gain=min_gain,
         root=root,
         oblique=oblique,
+        shrinkage=shrinkage,
         prune=prune,
         validation_share=validation_share,
         balanced=class_weight is not None,

@@ -125,7 +125,7 @@ class Node:
         self.lay_out(width)
         self.pure = width <= 2 or (self.j48 and self.weight - heaviest < J48_TOLERANCE)
         if self.pure:
-            self.impurity = 0
+            self.impurity = self.tolerance = self.bit = 0
             return
 
         unit: cython.bint = True

@@ -16,7 +16,6 @@ cdef class Search:
     cdef double min_leaf
     cdef double min_branch
     cdef double min_gain
-    cdef double min_bits
     cdef double min_impurity
     cdef double cut_cost
 

@@ -37,8 +37,7 @@ class Search:
         self.min_leaf = rules.min_leaf - slack
         self.min_branch = rules.min_branch - slack
         self.min_gain = rules.min_gain
-        self.min_bits = rules.min_bits
-        self.min_impurity = rules.min_impurity
+        self.min_impurity = problem.min_impurity
         self.cut_cost = rules.cut_cost
 
     @cython.cfunc
@@ -72,10 +71,8 @@ class Search:
         feature: cython.int = self.findings.best(tolerance)
         if feature < 0:
             return -1
-        gain: cython.double = self.findings.gain[feature]
-        if (self.findings.score[feature] if self.findings.ratio else gain) < self.min_gain - tolerance:
-            return -1
-        return feature if (gain - self.findings.cost[feature]) * mass / self.node.bit >= self.min_bits else -1
+        worth: cython.double = self.findings.score[feature] if self.findings.ratio else self.findings.gain[feature]
+        return feature if worth >= self.min_gain - tolerance else -1
 
     @cython.cfunc
     @cython.nogil

@@ -1,11 +1,11 @@
 """Grow a tree and prune it, on all the rows or on a fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtree_cli.arrays import Bools
-from dtree_cli.learn import pruners
+from dtree_cli.learn import auto, pruners
 from dtree_cli.learn.folds import hold_out
 from dtree_cli.learn.grow import grow
 from dtree_cli.learn.objective import Objective
@@ -29,10 +29,13 @@ class Fitter:
     validation: HeldOut | None = None
     earlier: "Fitter | None" = None  # what made the saved tree that is being pruned again, for folds to repeat
 
+    def with_settings(self, settings: Settings) -> "Fitter":
+        return replace(self, settings=settings)
+
     def grow(self, problem: Problem, team: Team) -> Tree:
         if self.earlier:
             return self.earlier.fit(problem, team)
-        tree = grow(problem, team)
+        tree = replace(grow(problem, team), shrinkage=self.settings.shrinkage or 0.0)
         return tree.pruned(self._allowed(pruners.useless_splits(tree, self.objective))) if problem.rules.j48 else tree
 
     def fit(self, problem: Problem, team: Team) -> Tree:
@@ -70,8 +73,12 @@ class Fitter:
         return self._allowed(collapse)
 
     def path(self, tree: Tree) -> Path:
-        impurity = "entropy" if self.settings.prune == "entropy-loss" else self.settings.impurity
-        return Path.of(tree, self.objective.risks(tree, impurity), keep_root=self.settings.root is not None)
+        settings = self.settings
+        if settings.algorithm == "auto" and settings.prune != "entropy-loss":
+            risks = auto.risks(tree, self.objective)
+        else:
+            risks = self.objective.risks(tree, "entropy" if settings.prune == "entropy-loss" else settings.impurity)
+        return Path.of(tree, risks, keep_root=settings.root is not None)
 
     def alpha_unit(self, tree: Tree) -> float:
         """Li Hang's loss is a total over the rows, and scikit-learn's a mean."""
@@ -84,5 +91,5 @@ class Fitter:
 
 def set_aside(problem: Problem, held: Bools, team: Team) -> tuple[Problem, HeldOut]:
     """The problem without the marked rows, and those rows. The sorted order carries over."""
-    kept, _ = problem.rows.divide(held.astype(np.int32), 2, team)
+    kept = problem.rows.divide(held.astype(np.int32), 2, team)[0] if held.any() else problem.rows
     return problem.with_rows(kept), HeldOut(problem.dataset, problem.rows.numbers[held])

@@ -10,6 +10,7 @@ import numpy as np
 from dtree_cli.arrays import Floats, Ints
 from dtree_cli.errors import DataError
 from dtree_cli.kernels.grow import Grower
+from dtree_cli.learn.oblique import best_weighted_sum, worth_trying
 from dtree_cli.learn.problem import SMALL_JOB, Problem, Rows
 from dtree_cli.learn.survey import Proposal, Survey
 from dtree_cli.learn.team import WORK_BETWEEN_CHECKS, Team
@@ -23,6 +24,9 @@ Subtree = tuple[Ints, Floats, Floats, Ints]  # as `Grower.result` gives it
 
 
 def grow(problem: Problem, team: Team) -> Tree:
+    if problem.rules.min_impurity:
+        at_root = Survey(problem, problem.rows, team.alone()).impurity
+        problem = replace(problem, min_impurity=problem.rules.min_impurity * at_root)
     return _Growth(problem, team).run()
 
 
@@ -76,6 +80,8 @@ class _Growth:
     def suits_one_thread(self, rows: Rows, depth: int) -> bool:
         if self.rules.max_leaves or (depth == 0 and self.rules.root is not None):
             return False
+        if self.rules.oblique and worth_trying(rows, self.problem):
+            return False
         small = rows.n_cells <= SMALL_JOB or rows.size * _SUBTREES <= self.problem.rows.size
         return small and depth < self.max_depth
 
@@ -87,7 +93,12 @@ class _Growth:
             if rows.size == self.problem.dataset.n_rows:  # a fold that cannot obey chooses for itself
                 name = self.problem.dataset.schema.features[self.rules.root].name
                 raise DataError(f"No allowed split of {name} separates these rows. Choose another column for --root.")
-        return None if feature is None else survey.proposal(feature, self.thresholds)
+        if feature is None:
+            return None
+        plain = survey.proposal(feature, self.thresholds)
+        if self.rules.oblique and worth_trying(rows, self.problem):
+            return best_weighted_sum(self.problem, rows, plain, self.team)
+        return plain
 
     def grow_subtree(self, holder: list[Rows], depth: int) -> Subtree:
         rows = holder.pop()  # so that the parent's block is freed once it has been copied from

@@ -22,6 +22,7 @@ class Objective:
     metric: str  # as in `Estimate.metric`
     costs: Floats | None  # as in `Model.costs`
     class_scale: Floats  # how much each class's rows matter while growing and pruning; 1 on average
+    unit: float = 1.0  # what a mistake on the average row costs
 
     @classmethod
     def for_training(cls, dataset: Dataset, balanced: bool, named: Costs) -> "Objective":
@@ -57,7 +58,8 @@ class Objective:
             return cls(metric, None, np.ones(len(totals)))
         # Breiman's altered priors. A class whose mistakes are free keeps a trace of mass, so that it still counts.
         scale = np.maximum(costs.sum(axis=1), 1e-6 * costs.max())
-        return cls(metric, costs, scale * totals.sum() / (scale @ totals))
+        average = float(scale @ totals / totals.sum())
+        return cls(metric, costs, scale / average, average / max(len(totals) - 1, 1))
 
     def mistakes(self, n_classes: int, labels: Ints) -> Floats:
         """For each label, what it costs on a row of each true class. Classes beyond the model's cost 1."""

@@ -1,6 +1,5 @@
 """A dataset made ready for the kernels: sorted once, then shared by every tree that is grown from it."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,8 +35,7 @@ class SplitRules:
     # A feature with many possible splits wins by luck more often, so its gain is charged for the choice.
     cut_cost: float = 0.0  # per bit that it takes to name a threshold
     subset_cost: float = 0.0  # per bit that it takes to name a subset
-    min_bits: float = -math.inf  # the evidence that a split needs, after those charges
-    min_impurity: float = 0.0  # the total impurity below which a node is not worth searching
+    min_impurity: float = 0.0  # the share of the root's total impurity below which a node is not searched
 
 
 @dataclass(frozen=True)
@@ -90,6 +88,7 @@ class Problem:
     averaged: Ints  # whether the feature counts in C4.5's average gain
     x_log_x: Floats  # by whole number, in bits
     log_factorial: Floats  # by whole number, in bits
+    min_impurity: float = 0.0  # the rule of that name as a total, once the grower has seen the root
 
     @property
     def most_levels(self) -> int:
@@ -114,7 +113,7 @@ def prepare(dataset: Dataset, rules: SplitRules, team: Team, class_scale: Floats
     n_distinct = team.map(lambda feature: block.sort(feature, features[feature]), range(len(features)))
     n_levels = np.array([len(feature.categories) for feature in dataset.schema.features], np.int32)
     n_classes = len(dataset.schema.classes)
-    counts = np.arange(min(dataset.n_rows if rules.entropy else 0, _LARGEST_TABLE) + 1.0)
+    counts = np.arange(min(dataset.n_rows if n_classes else 0, _LARGEST_TABLE) + 1.0)
     return Problem(
         dataset=dataset,
         rules=rules,

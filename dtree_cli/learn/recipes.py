@@ -6,6 +6,7 @@ from typing import get_args
 
 from dtree_cli.choices import Algorithm, Criterion, Pruning, PruningGoal
 from dtree_cli.errors import UsageError, suggest
+from dtree_cli.learn import auto
 from dtree_cli.learn.folds import FEWEST_ROWS
 from dtree_cli.learn.problem import SplitRules
 from dtree_cli.model.settings import Settings
@@ -14,6 +15,7 @@ from dtree_cli.table.dataset import Dataset
 BY_PATH = ("cost-complexity", "entropy-loss")
 BY_VALIDATION = ("pre", "reduced-error")
 _FOR_CLASSES = ("entropy-loss", "pessimistic", "error-based")
+_CRITERIA: dict[Algorithm, Criterion] = {"auto": "gain", "id3": "gain", "c45": "gain-ratio", "cart": "gini"}
 _MOST_ROWS_FOR_ID3 = 50
 J48_CONFIDENCE = 0.25
 
@@ -35,8 +37,10 @@ def resolve(settings: Settings, dataset: Dataset, has_validation: bool) -> tuple
     if prune is None and (tuning or settings.algorithm in ("auto", "cart")):
         prune = "cost-complexity" if judgeable or tuning else "none"
     prune = prune or ("error-based" if settings.algorithm == "c45" else "none")
-    criterion = settings.criterion or _default_criterion(settings.algorithm, dataset.regression)
-    settings = replace(settings, prune=prune, criterion=criterion)
+    settings = replace(settings, prune=prune)
+    if dataset.regression or not auto.experiments(settings):
+        criterion = "squared-error" if dataset.regression else _CRITERIA[settings.algorithm]
+        settings = replace(settings, criterion=settings.criterion or criterion)
     _check_growth(settings, dataset)
     check_pruning(settings, dataset.regression, has_validation)
     return settings, notices
@@ -55,17 +59,11 @@ def _suits_id3(settings: Settings, dataset: Dataset) -> bool:
     return plain and dataset.n_rows <= _MOST_ROWS_FOR_ID3 and not dataset.regression and not settings.oblique
 
 
-def _default_criterion(algorithm: Algorithm, regression: bool) -> Criterion:
-    if regression:
-        return "squared-error"
-    return "gain" if algorithm == "id3" else "gain-ratio" if algorithm == "c45" else "gini"
-
-
 def split_rules(settings: Settings, dataset: Dataset) -> SplitRules:
     j48 = settings.algorithm == "c45"
     lightest = 1.0 if dataset.weights is None else min(1.0, float(dataset.weights.min()))
-    return SplitRules(
-        entropy=settings.criterion in ("gain", "gain-ratio"),
+    rules = SplitRules(
+        entropy=settings.impurity == "entropy",
         ratio=settings.criterion == "gain-ratio",
         spread=settings.algorithm in ("id3", "c45"),
         j48=j48,
@@ -77,6 +75,7 @@ def split_rules(settings: Settings, dataset: Dataset) -> SplitRules:
         root=None if settings.root is None else dataset.schema.feature_index(settings.root),
         oblique=settings.oblique,
     )
+    return auto.adjust_rules(rules, settings, dataset) if settings.algorithm == "auto" else rules
 
 
 def check_values(settings: Settings) -> None:
@@ -89,7 +88,15 @@ def check_values(settings: Settings) -> None:
     ):
         if (word := getattr(settings, name)) not in (None, *get_args(words)):
             raise UsageError(f"There is no {name} '{word}'. {suggest(str(word), get_args(words))}")
-    for name, least in (("max_depth", 0), ("max_leaves", 1), ("min_gain", 0), ("alpha", 0), ("cv", 0), ("seed", 0)):
+    for name, least in (
+        ("max_depth", 0),
+        ("max_leaves", 1),
+        ("min_gain", 0),
+        ("alpha", 0),
+        ("shrinkage", 0),
+        ("cv", 0),
+        ("seed", 0),
+    ):
         value = getattr(settings, name)
         _require(value is None or least <= value < math.inf, f"--{name.replace('_', '-')} must be {least} or more.")
     _require(settings.min_leaf is None or 0 < settings.min_leaf < math.inf, "--min-leaf must be above 0.")
@@ -137,6 +144,8 @@ def check_pruning(settings: Settings, regression: bool, has_validation: bool) ->
         _require(not given or method in methods, f"{option} applies to {' or '.join(methods)} pruning, not {method}.")
     if settings.alpha is not None:
         _require(not (settings.one_se or settings.prune_for), "--alpha leaves nothing to choose. Drop it, or the rule.")
+    by_folds = not has_validation or method in BY_VALIDATION
+    _require(by_folds or not settings.cv, "--validation takes the place of folds. Drop it, or --cv.")
     _require(not (has_validation and settings.validation_share), "Give --validation or --validation-share, not both.")
 
 

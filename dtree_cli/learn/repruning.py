@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from dtree_cli.learn.fitting import Fitter
+from dtree_cli.learn.folds import plan_folds
 from dtree_cli.learn.path import Path, best_of_size
 from dtree_cli.learn.problem import Problem
 from dtree_cli.learn.recipes import BY_PATH
 from dtree_cli.learn.rivals import with_rivals
 from dtree_cli.learn.sizing import Sizing, path_steps, printed_alpha, sample_steps
 from dtree_cli.learn.team import Team
-from dtree_cli.learn.training import grow_trials, measure, sized
+from dtree_cli.learn.training import ON_VALIDATION, across_folds, measure, sized
 from dtree_cli.model.model import Model, PathStep
 from dtree_cli.model.tree import SQUARED_ERROR
 
@@ -25,7 +26,7 @@ def prune_by_method(model: Model, fitter: Fitter, problem: Problem | None, team:
     if settings.prune in BY_PATH and settings.alpha is None:
         path = fitter.path(tree)
         if measured := _measure(path, fitter, problem, team):
-            return sized(model, measured[0], fitter, measured[1])
+            return sized(model, [measured[0]], fitter, measured[1])
         fitter = replace(fitter, settings=replace(settings, alpha=printed_alpha(path, _by_counts(path), 1.0)))
     if settings.prune == "error-based" and problem:
         raised = replace(model.pruned(tree.is_leaf), tree=fitter.prune_with_raising(tree, problem, team))
@@ -45,7 +46,7 @@ def list_path(model: Model, fitter: Fitter, problem: Problem | None, team: Team,
     path, unit = fitter.path(model.tree), fitter.alpha_unit(model.tree)
     most, digits = (_BRIEF_STEPS, 3) if brief else (len(path.alphas), 12)
     if measured := _measure(path, fitter, problem, team):
-        steps = sample_steps(path, most, measured[0].choose())
+        steps = sample_steps(path, most, measured[0].choose().step)
         return path_steps(path, fitter.objective, steps, measured[0], unit, digits)
     recorded = {step.leaves: step for step in model.path} if model.settings.prune == fitter.settings.prune else {}
     return tuple(
@@ -59,8 +60,10 @@ def list_path(model: Model, fitter: Fitter, problem: Problem | None, team: Team,
 def _measure(path: Path, fitter: Fitter, problem: Problem | None, team: Team) -> tuple[Sizing, str] | None:
     if problem is None and fitter.validation is None:
         return None
-    trials, method = grow_trials(problem, fitter, team)
-    return measure(path, trials, fitter, team), method
+    if fitter.validation or problem is None:
+        return measure(path, [], fitter, team), ON_VALIDATION
+    folds = plan_folds(problem.dataset, fitter.settings.cv, fitter.settings.seed)
+    return measure(path, across_folds(problem, folds.held_out, fitter.grow, team), fitter, team), folds.description
 
 
 def _by_counts(path: Path) -> int:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from dtree_cli.arrays import Floats, Ints
+from dtree_cli.learn import auto
 from dtree_cli.learn.estimate import baseline_losses
 from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.path import Path
@@ -44,6 +45,13 @@ class Trial:
         return totals * (loss_unit(tree) / unit) ** np.array([1, 2, 1, 2])
 
 
+@dataclass(frozen=True)
+class Choice:
+    sizing: "Sizing"
+    step: int
+    value: float  # what was minimised
+
+
 @dataclass(frozen=True, eq=False)
 class Sizing:
     """`curves[trial, step]` holds the losses of a trial's tree at one step of `path`."""
@@ -68,23 +76,20 @@ class Sizing:
         variances = (np.roll(means, -1, axis=1) - means**2).clip(0)
         return means, np.sqrt(variances * squares) / weight
 
-    def choose(self, without: int | None = None) -> int:
+    def choose(self, without: int | None = None) -> Choice:
         """The step with the least loss. Ties go to the lower Brier score, then to the smaller tree."""
         means, errors = self.means(without)
         goal = BRIER if self.settings.prune_for == "brier" else LOSS
-        best = np.ones(len(means), bool)
-        for column in (goal, BRIER):
-            best &= means[:, column] <= means[best, column].min() + _TIE * means[-1, column]
+        values = means[:, goal]
+        if self.settings.algorithm == "auto" and not self.settings.one_se:
+            values = auto.priced_losses(means, self.path.leaves, self.settings, self.objective)
+        best = values <= values.min() + _TIE * values[-1]
+        best &= means[:, BRIER] <= means[best, BRIER].min() + _TIE * means[-1, BRIER]
         step = int(np.flatnonzero(best)[-1])
+        value = float(values[step])
         if self.settings.one_se:
-            step = int(np.flatnonzero(means[:, goal] <= means[step, goal] + errors[step, goal])[-1])
-        return step
-
-    def honest_trials(self) -> list[tuple[Tree, HeldOut]]:
-        """Each trial's tree at the size that the other trials choose, so that no row is scored by its own choice."""
-        steps = [self.choose(number if len(self.trials) > 1 else None) for number in range(len(self.trials))]
-        alphas = self.path.typical_alphas[steps]
-        return [(trial.path.subtree(alpha), trial.held_out) for trial, alpha in zip(self.trials, alphas, strict=True)]
+            step = int(np.flatnonzero(values <= value + errors[step, goal])[-1])
+        return Choice(self, step, value)
 
     def scores(self, steps: Ints) -> list[tuple[float, float]]:
         """The held-out score at some steps, with its standard error."""
@@ -96,6 +101,23 @@ class Sizing:
             (self.objective.score(mean, baseline), self.objective.score_error(error, baseline))
             for mean, error in zip(means.tolist(), errors.tolist(), strict=True)
         ]
+
+
+def choose_among(sizings: list[Sizing], without: int | None = None) -> Choice:
+    """The best subtree of several sequences that were tried on the same folds. The earliest wins ties."""
+    choices = [sizing.choose(without) for sizing in sizings]
+    least = min(choice.value for choice in choices)
+    return next(choice for choice in choices if choice.value <= least * (1 + _TIE) + 1e-15)
+
+
+def honest_trials(sizings: list[Sizing]) -> list[tuple[Tree, HeldOut]]:
+    """Each fold's tree as the other folds would choose it, so that no row is scored by a choice that it helped make."""
+    honest = []
+    for number in range(len(sizings[0].trials)):
+        choice = choose_among(sizings, without=number)
+        trial = choice.sizing.trials[number]
+        honest.append((trial.path.subtree(choice.sizing.path.typical_alphas[choice.step]), trial.held_out))
+    return honest
 
 
 def path_steps(

@@ -43,6 +43,7 @@ class Survey:
         self.stats: Floats = node.stats_array  # as in `Tree.stats`
         self.pure: bool = node.pure
         self.mass: float = node.weight if problem.dataset.regression else float(self.stats @ problem.class_scale)
+        self.impurity: float = node.impurity  # in total, not per unit of weight
         self.tolerance: float = node.tolerance / self.mass  # scores this close tie
         self.bit: float = node.bit  # the drop in total impurity that is one bit of evidence
         self.scores, self.gains, self.costs, self.split_infos = self._findings.table

@@ -3,8 +3,10 @@
 import copy
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from dtree_cli.errors import UsageError
@@ -14,6 +16,14 @@ Result = TypeVar("Result")
 Progress = Callable[[float], None]  # told the share of the work that is done, from any thread
 
 WORK_BETWEEN_CHECKS = 2**22  # list entries: a few hundredths of a second
+
+
+@dataclass
+class _Meter:
+    before: float = 0.0  # the share of the job that earlier parts did
+    share: float = 1.0
+    expected: float = 0.0  # in the present part, as the weight of rows that must come to rest in leaves
+    done: float = 0.0
 
 
 class Team:
@@ -27,7 +37,7 @@ class Team:
         self._pool = ThreadPoolExecutor(self.size) if self.size > 1 else None
         self._stop = threading.Event()
         self._progress = progress
-        self._work = {"expected": 0.0, "done": 0.0}  # one object, which `alone` shares
+        self._meter = _Meter()
 
     def __enter__(self) -> Self:
         return self
@@ -60,12 +70,20 @@ class Team:
         bounds = [first + (stop - first) * share // count for share in range(count + 1)]
         return [range(bounds[share], bounds[share + 1]) for share in range(count)]
 
+    @contextmanager
+    def part(self, share: float) -> Iterator[None]:
+        """Count the work within the block as `share` of the whole job."""
+        self._meter.share = share
+        yield
+        self._meter.before += share
+
     def expect(self, work: float) -> None:
-        self._work["expected"] += work
+        self._meter.expected, self._meter.done = work, 0.0
 
     def report(self, work: float = 0.0) -> None:
         if self._stop.is_set():
             raise CancelledError
-        self._work["done"] += work
-        if self._progress and self._work["expected"]:
-            self._progress(min(self._work["done"] / self._work["expected"], 1.0))
+        meter = self._meter
+        meter.done += work
+        if self._progress and meter.expected:
+            self._progress(min(meter.before + meter.share * meter.done / meter.expected, 1.0))

@@ -2,91 +2,98 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from dtree_cli.arrays import Bools
+from dtree_cli.learn import auto
 from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter, set_aside
-from dtree_cli.learn.folds import FEWEST_ROWS, plan_folds
+from dtree_cli.learn.folds import FEWEST_ROWS, Folds, plan_folds
 from dtree_cli.learn.path import Path
 from dtree_cli.learn.problem import Problem
-from dtree_cli.learn.recipes import BY_PATH, BY_VALIDATION
-from dtree_cli.learn.sizing import Sizing, Trial, path_steps, printed_alpha, sample_steps
+from dtree_cli.learn.recipes import BY_PATH, BY_VALIDATION, split_rules
+from dtree_cli.learn.sizing import Sizing, Trial, choose_among, honest_trials, path_steps, printed_alpha, sample_steps
 from dtree_cli.learn.tally import HeldOut, loss_unit
 from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
 from dtree_cli.model.tree import Tree
 
-Grown = TypeVar("Grown")
-
+ON_VALIDATION = "the validation rows"
 _STEPS_TO_KEEP = 60
-_ON_VALIDATION = "the validation rows"
+
+Fit = Callable[[Problem, Team], Tree]
 
 
 def train_model(problem: Problem, fitter: Fitter, team: Team) -> Model:
     dataset, settings = problem.dataset, fitter.settings
-    team.expect(float(problem.rows.weights.sum()))
-    if settings.prune in BY_PATH and settings.alpha is None:
-        trials, method = grow_trials(problem, fitter, team)
-        grown = Model(dataset.schema, fitter.grow(problem, team), settings, dataset.n_rows, fitter.objective.costs)
-        sizing = measure(fitter.path(grown.tree), trials, fitter, team)
-        return sized(grown, sizing, fitter, method)
-
-    # Validation rows that pruning has used can no longer judge the tree.
+    choosing = settings.prune in BY_PATH and settings.alpha is None
+    # Validation rows that pruning has used up can no longer judge the tree.
     validation = None if settings.prune in BY_VALIDATION else fitter.validation
-    scored: list[tuple[Tree, HeldOut]] = []
-    method = _ON_VALIDATION
-    if settings.cv or (settings.cv is None and not validation and dataset.n_rows >= FEWEST_ROWS):
-        scored, method = _across_folds(problem, fitter, team, fitter.fit)
-    tree = fitter.fit(problem, team)
-    if validation and settings.cv is None:
+    folds = Folds([], ON_VALIDATION)
+    if not validation and (choosing or settings.cv or (settings.cv is None and dataset.n_rows >= FEWEST_ROWS)):
+        folds = plan_folds(dataset, settings.cv, settings.seed)
+    if choosing:
+        return _train_and_size(problem, fitter, folds, team)
+    tree, scored = _whole_and_folds(problem, folds, fitter.fit, team)
+    if validation and settings.cv != 0:
         scored = [(tree, validation)]
-    score = estimate(scored, fitter.objective, method) if scored else None
+    score = estimate(scored, fitter.objective, folds.description) if scored else None
     return Model(dataset.schema, tree, settings, dataset.n_rows, fitter.objective.costs, score)
 
 
-def grow_trials(problem: Problem | None, fitter: Fitter, team: Team) -> tuple[list[Trial], str]:
-    """A tree for each fold, and how to describe them. With validation rows, none is needed."""
-    if fitter.validation or problem is None:
-        return [], _ON_VALIDATION
-    grown, method = _across_folds(problem, fitter, team, lambda fold, crew: fitter.path(fitter.grow(fold, crew)))
-    return [Trial(path, held_out) for path, held_out in grown], method
+def _train_and_size(problem: Problem, fitter: Fitter, folds: Folds, team: Team) -> Model:
+    dataset, sizings = problem.dataset, []
+    growths = auto.growths_to_try(fitter.settings, dataset)
+    for growth in growths:
+        with team.part(1 / len(growths)):
+            own = problem.with_rules(split_rules(growth, dataset))
+            tree, grown = _whole_and_folds(own, folds, fitter.with_settings(growth).grow, team)
+        for settings in auto.shrinkages_to_try(growth, dataset):
+            each = fitter.with_settings(settings)
+            sizings.append(measure(each.path(replace(tree, shrinkage=settings.shrinkage or 0.0)), grown, each, team))
+    best = choose_among(sizings).sizing
+    whole = Model(dataset.schema, best.path.tree, best.settings, dataset.n_rows, fitter.objective.costs)
+    return sized(whole, sizings, fitter, folds.description)
 
 
-def measure(path: Path, trials: list[Trial], fitter: Fitter, team: Team) -> Sizing:
-    """Score every subtree of `path` on the folds' trees, or on the validation rows."""
-    if fitter.validation:
+def measure(path: Path, grown: list[tuple[Tree, HeldOut]], fitter: Fitter, team: Team) -> Sizing:
+    """Score every subtree of `path` through the folds' trees or, if there are none, on the validation rows."""
+    trials = [Trial(fitter.path(replace(tree, shrinkage=path.tree.shrinkage)), held_out) for tree, held_out in grown]
+    if not trials and fitter.validation:
         trials = [Trial(path, fitter.validation)]
     if len(trials) == 1:
         trials = trials[0].in_parts()
-    curve = partial(Trial.curve, alphas=path.typical_alphas, objective=fitter.objective, unit=loss_unit(path.tree))
-    return Sizing(path, trials, np.array(team.map(curve, trials)), fitter.objective, fitter.settings)
+    curves = [trial.curve(path.typical_alphas, fitter.objective, loss_unit(path.tree)) for trial in trials]
+    team.report()
+    return Sizing(path, trials, np.array(curves), fitter.objective, fitter.settings)
 
 
-def sized(model: Model, sizing: Sizing, fitter: Fitter, method: str) -> Model:
-    """The model at the size that the held-out rows choose."""
-    path, step, unit = sizing.path, sizing.choose(), fitter.alpha_unit(model.tree)
+def sized(model: Model, sizings: list[Sizing], fitter: Fitter, method: str) -> Model:
+    """The model, whose tree is the best sizing's, at the size that the held-out rows choose."""
+    choice, unit = choose_among(sizings), fitter.alpha_unit(model.tree)
+    sizing, path, step = choice.sizing, choice.sizing.path, choice.step
     judged = fitter.settings.cv != 0 and len(sizing.trials) > 1
     return replace(
         model.pruned(path.collapsed(path.alphas[step])),
-        settings=replace(fitter.settings, alpha=printed_alpha(path, step, unit)),
-        estimate=estimate(sizing.honest_trials(), fitter.objective, method) if judged else None,
+        settings=replace(sizing.settings, alpha=printed_alpha(path, step, unit)),
+        estimate=estimate(honest_trials(sizings), fitter.objective, method) if judged else None,
         path=path_steps(path, fitter.objective, sample_steps(path, _STEPS_TO_KEEP, step), sizing, unit),
     )
 
 
-def _across_folds(
-    problem: Problem, fitter: Fitter, team: Team, work: Callable[[Problem, Team], Grown]
-) -> tuple[list[tuple[Grown, HeldOut]], str]:
-    folds = plan_folds(problem.dataset, fitter.settings.cv, fitter.settings.seed)
-    team.expect(sum(float(problem.rows.weights @ ~held) for held in folds.held_out))
-    crew = team if len(folds.held_out) == 1 else team.alone()
+def _whole_and_folds(problem: Problem, folds: Folds, fit: Fit, team: Team) -> tuple[Tree, list[tuple[Tree, HeldOut]]]:
+    (tree, _), *rest = across_folds(problem, [np.zeros(problem.rows.size, bool), *folds.held_out], fit, team)
+    return tree, rest
 
-    def do_fold(held: Bools) -> tuple[Grown, HeldOut]:
-        fold, held_out = set_aside(problem, held, crew)
-        return work(fold, crew), held_out
 
-    return team.map(do_fold, folds.held_out), folds.description
+def across_folds(problem: Problem, held_out: list[Bools], fit: Fit, team: Team) -> list[tuple[Tree, HeldOut]]:
+    """A tree without each set of rows. Many trees take a thread each; one or two are shared among all threads."""
+    team.expect(sum(float(problem.rows.weights.sum(where=~held)) for held in held_out))
+    outer, inner = (team, team.alone()) if len(held_out) > 2 else (team.alone(), team)
+
+    def fit_without(held: Bools) -> tuple[Tree, HeldOut]:
+        fold, rows = set_aside(problem, held, inner)
+        return fit(fold, inner), rows
+
+    return outer.map(fit_without, held_out)

@@ -17,6 +17,7 @@ class Settings:
     min_gain: float = 0.0
     root: str | None = None
     oblique: bool = False
+    shrinkage: float | None = None
 
     prune: Pruning | None = None
     alpha: float | None = None

@@ -143,14 +143,12 @@ class Tree:
         observed = self.stats[:, [MEAN]] if self.regression else self.stats / np.where(empty, 1, self.weight)[:, None]
         if not self.shrinkage and not empty.any():
             return observed
+        # An m-estimate: each node counts its parent's answer as `shrinkage` more rows.
+        trust = np.divide(self.weight, self.weight + self.shrinkage, out=np.zeros(self.n_nodes), where=~empty)[:, None]
         values = observed.copy()
         for level in self.levels[1:]:
-            above = self.parent[level]
-            if self.shrinkage:  # hierarchical shrinkage (Agarwal et al., 2022)
-                trust = self.weight[above] / (self.weight[above] + self.shrinkage)
-                values[level] = values[above] + (observed[level] - observed[above]) * trust[:, None]
-            values[level] = np.where(empty[level, None], values[above], values[level])
-        return values if self.regression else values.clip(0, 1)
+            values[level] = trust[level] * observed[level] + (1 - trust[level]) * values[self.parent[level]]
+        return values
 
     @cached_property
     def used_features(self) -> list[int]:

@@ -11,7 +11,7 @@ from dtree_cli.render.scores import METRIC_NAMES, score_text, size_fields
 from dtree_cli.render.tree import print_tree
 from dtree_cli.text import counted, printable, rounded_number
 
-_NAMES = {"auto": "Binary tree", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
+_NAMES = {"auto": "auto: binary splits", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
 _TREE_LINES = 15
 _MOST_COSTS = 6
 
@@ -67,6 +67,8 @@ def _recipe(model: Model) -> str:
     pruning = "unpruned" if settings.prune == "none" else f"{settings.prune} pruning"
     if settings.alpha is not None:
         pruning += f" (alpha {settings.alpha:.3g})"
+    if tree.shrinkage:
+        pruning += f", shrinkage {tree.shrinkage:g}"
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     data = f"{counted(model.rows, 'row')} and {counted(len(model.schema.features), 'feature')}"
     return f"{size}, from {data}\n{_NAMES[settings.algorithm]} by {settings.criterion}, {pruning}"
