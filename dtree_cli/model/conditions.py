@@ -1,6 +1,6 @@
 """What it takes to follow a branch: the one description that views, rules and exports share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dtree_cli.model.schema import Schema
@@ -48,6 +48,41 @@ class WeightedSum:
 Condition = Interval | Levels | WeightedSum
 
 
+@dataclass(frozen=True)
+class Visit:
+    node: int
+    entry: Condition | None  # as `reachable_condition` gives it; None for the root
+    conditions: list[Condition]  # as `path_conditions` gives them
+
+
+def features_of(condition: Condition) -> list[int]:
+    return [feature for feature, _ in condition.terms] if isinstance(condition, WeightedSum) else [condition.feature]
+
+
+def passes(condition: Condition, row: Sequence[float]) -> bool:
+    """Whether a row of encoded values satisfies the condition."""
+    if isinstance(condition, WeightedSum):
+        total = 0.0
+        for feature, coefficient in condition.terms:
+            total += coefficient * row[feature]
+        return condition.missing if total != total else (total > condition.threshold) == condition.above
+    value = row[condition.feature]
+    if value != value:
+        return condition.missing
+    if isinstance(condition, Levels):
+        return (value in condition.codes) != condition.negated
+    return (
+        condition.known
+        and (condition.above is None or value > condition.above)
+        and (condition.at_most is None or value <= condition.at_most)
+    )
+
+
+def unseen_condition(schema: Schema, feature: int) -> Levels:
+    """The category is one that training never saw."""
+    return Levels(feature, frozenset(range(len(schema.features[feature].categories))), negated=True)
+
+
 def branch_condition(schema: Schema, split: Split, branch: int) -> Condition:
     """The condition for one branch. Where gaps are spread over the branches, none lets a missing value pass."""
     feature, missing, second = split.feature, split.missing == branch, branch == 1
@@ -79,25 +114,47 @@ def path_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
 
 def reachable_condition(schema: Schema, tree: Tree, node: int) -> Condition:
     """`entry_condition`, without the categories and the gaps that an earlier test has turned away."""
-    own = entry_condition(schema, tree, node)
-    if isinstance(own, WeightedSum):
-        return own
-    steps = [step for step in tree.path(node)[1:] if tree.feature[tree.parent[step]] == own.feature]
-    whole = next(
-        condition
-        for condition in merged(entry_condition(schema, tree, step) for step in steps)
-        if not isinstance(condition, WeightedSum)
-    )
-    return whole if isinstance(own, Levels) else replace(own, missing=whole.missing)
+    earlier = path_conditions(schema, tree, int(tree.parent[node]))
+    return _narrowed({_key(condition): condition for condition in earlier}, entry_condition(schema, tree, node))[0]
+
+
+def walk(
+    schema: Schema, tree: Tree, root: int = 0, follow: Callable[[int], Iterable[int]] | None = None
+) -> Iterator[Visit]:
+    """Visit `root` and the nodes below it in reading order, merging on the way. `follow` picks a node's children."""
+    start = {_key(condition): condition for condition in path_conditions(schema, tree, root)}
+    stack = [(root, reachable_condition(schema, tree, root) if root else None, start)]
+    while stack:
+        node, entry, joined = stack.pop()
+        yield Visit(node, entry, list(joined.values()))
+        if not tree.is_leaf[node]:
+            split, first = tree.split(node), int(tree.first_child[node])
+            for child in reversed(list((follow or tree.children)(node))):
+                stack.append((child, *_narrowed(joined, branch_condition(schema, split, child - first))))
 
 
 def merged(conditions: Iterable[Condition]) -> list[Condition]:
     """Join the conditions on each feature into one, in order of first mention."""
     joined: dict[object, Condition] = {}
     for condition in conditions:
-        key = condition if isinstance(condition, WeightedSum) else condition.feature
+        key = _key(condition)
         joined[key] = both(joined[key], condition) if key in joined else condition
     return list(joined.values())
+
+
+def _key(condition: Condition) -> object:
+    return condition if isinstance(condition, WeightedSum) else condition.feature
+
+
+def _narrowed(joined: dict[object, Condition], own: Condition) -> tuple[Condition, dict[object, Condition]]:
+    """What is left of `own` after the conditions in `joined`, and those with `own` merged in."""
+    key = _key(own)
+    whole = both(joined[key], own) if key in joined else own
+    if isinstance(own, Interval):
+        own = own if own.missing == whole.missing else replace(own, missing=whole.missing)
+    else:
+        own = whole
+    return own, joined | {key: whole}
 
 
 def both(first: Condition, second: Condition) -> Condition:
@@ -117,25 +174,26 @@ def both(first: Condition, second: Condition) -> Condition:
     return first
 
 
-def describe(schema: Schema, condition: Condition, most_levels: int | None = None, all_gaps: bool = False) -> str:
+def describe(
+    schema: Schema, condition: Condition, most_levels: int | None = None, all_gaps: bool = False, unseen: bool = False
+) -> str:
     """Write a condition in words, with users' text unescaped.
 
     "or missing" is added where training saw gaps in the feature, or with `all_gaps` wherever a gap passes.
+    With `unseen`, a list of categories gets "or unseen" where a new category passes too.
     """
     if isinstance(condition, WeightedSum):
-        features = [feature for feature, _ in condition.terms]
         sign = ">" if condition.above else "<="
         text = f"{describe_sum(schema, condition.terms)} {sign} {exact_number(condition.threshold)}"
     else:
-        features = [condition.feature]
         if isinstance(condition, Interval):
             test = _describe_interval(schema, condition)
         else:
-            test = _describe_levels(schema, condition, most_levels)
+            test = _describe_levels(schema, condition, most_levels, unseen)
         if test is None:
             return f"{schema.features[condition.feature].name} is missing"
         text = test
-    worth_saying = all_gaps or any(schema.features[feature].has_gaps for feature in features)
+    worth_saying = all_gaps or any(schema.features[feature].has_gaps for feature in features_of(condition))
     return f"{text} or missing" if condition.missing and worth_saying else text
 
 
@@ -161,21 +219,24 @@ def _describe_interval(schema: Schema, interval: Interval) -> str | None:
     return f"{feature.show(interval.above)} < {feature.name} <= {feature.show(interval.at_most)}"
 
 
-def _describe_levels(schema: Schema, levels: Levels, most: int | None) -> str | None:
+def _describe_levels(schema: Schema, levels: Levels, most: int | None, unseen: bool) -> str | None:
     feature = schema.features[levels.feature]
     if not levels.codes:
         return f"{feature.name} is known" if levels.negated else None
     n_passing = len(feature.categories) - len(levels.codes) if levels.negated else len(levels.codes)
+    if levels.negated and n_passing == 0:
+        return f"{feature.name} is unseen"
     # A short list of what passes reads best; a long one is better told by what does not.
-    exclude = levels.negated and (n_passing == 0 or n_passing > max(len(levels.codes), 6))
+    exclude = levels.negated and n_passing > max(len(levels.codes), 6)
     codes = sorted(levels.codes) if exclude else levels.passing(schema)
+    also = " or unseen" if unseen and levels.negated and not exclude else ""
     if len(codes) == 1:
-        return f"{feature.name} {'!=' if exclude else '='} {feature.categories[codes[0]]}"
+        return f"{feature.name} {'!=' if exclude else '='} {feature.categories[codes[0]]}{also}"
     shown = codes if most is None or len(codes) <= most + 1 else codes[:most]
     names = [_quoted_in_list(feature.categories[code]) for code in shown]
     if len(shown) < len(codes):
         names.append(f"… {len(codes) - len(shown):,} more")
-    return f"{feature.name} {'not in' if exclude else 'in'} {{{', '.join(names)}}}"
+    return f"{feature.name} {'not in' if exclude else 'in'} {{{', '.join(names)}}}{also}"
 
 
 def _quoted_in_list(category: str) -> str:

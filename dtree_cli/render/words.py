@@ -1,10 +1,15 @@
 """Answers, shares and evidence in words and colours, the same in every explanation."""
 
 from dtree_cli.analysis.evidence import Evidence
+from dtree_cli.model.conditions import Condition, describe
+from dtree_cli.model.model import Estimate, Model
 from dtree_cli.model.schema import Schema
+from dtree_cli.render.scores import METRIC_NAMES, score_text
 from dtree_cli.text import counted, printable, rounded_number, weight_text
 
 MOST_LEVELS = 8  # a longer list of categories is shortened on screen
+IMPURITIES = {"entropy": "entropy", "gini": "Gini impurity", "squared-error": "squared error"}
+_ALGORITHMS = {"id3": "An ID3 tree", "c45": "A C4.5 tree", "cart": "A CART tree"}
 
 # The terminal's own colours suit its background. Blue and yellow come first, as nearly everyone tells them apart.
 _COLOURS = ("blue", "yellow", "magenta", "cyan", "green", "red")
@@ -46,3 +51,28 @@ def evidence_text(schema: Schema, evidence: Evidence) -> str:
     ]
     rest = f" and {counted(len(present) - 5, 'more class', 'more classes')}" if len(present) > 5 else ""
     return f"{rows}: {', '.join(parts)}{rest}"
+
+
+def condition_text(schema: Schema, condition: Condition) -> str:
+    return printable(describe(schema, condition, MOST_LEVELS))
+
+
+def model_text(model: Model) -> str:
+    tree, kind = model.tree, _ALGORITHMS.get(model.settings.algorithm, "A tree")
+    size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
+    return f"{kind} for {printable(model.schema.target)}: {size}, trained on {counted(model.rows, 'row')}"
+
+
+def metric_name(metric: str) -> str:
+    return METRIC_NAMES.get(metric, metric).capitalize()
+
+
+def estimate_text(estimate: Estimate) -> str:
+    score, error, baseline = (
+        score_text(estimate.metric, own) for own in (estimate.score, estimate.standard_error, estimate.baseline)
+    )
+    verdict = "" if estimate.beats_baseline else ", and the tree is not clearly better"
+    return printable(
+        f"{metric_name(estimate.metric)} {score} ± {error} by {estimate.method}. "
+        f"Always giving the same answer scores {baseline}{verdict}."
+    )

@@ -1,0 +1,46 @@
+"""How much of a tree's drop in impurity each feature brings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_cli.arrays import Floats, Ints, ranges
+from dtree_cli.model.model import Model
+from dtree_cli.model.tree import Kind, Tree
+
+
+@dataclass(frozen=True)
+class Importance:
+    name: str
+    importance: float  # they add up to 1, unless no split lowers the impurity
+    splits: int
+
+
+def importances(model: Model) -> list[Importance]:
+    """Every feature, the most important first."""
+    tree, features = model.tree, model.schema.features
+    impurity = tree.total_impurity(model.impurity)
+    drops = impurity - np.bincount(tree.parent[1:], impurity[1:], tree.n_nodes)
+    credit = credit_features(tree, drops.clip(min=0), len(features))
+    splits = np.bincount(_tested(tree)[1], minlength=len(features))
+    total = credit.sum() or 1.0
+    return [
+        Importance(features[index].name, float(credit[index] / total), int(splits[index]))
+        for index in np.lexsort((-splits, -credit)).tolist()
+    ]
+
+
+def credit_features(tree: Tree, amounts: Floats, n_features: int) -> Floats:
+    """Add up an amount for each inner node by the feature that it tests. Those of a weighted sum share equally."""
+    nodes, features = _tested(tree)
+    sharers = np.where(tree.kind[nodes] == Kind.OBLIQUE, tree.item_count[nodes], 1)
+    return np.bincount(features, amounts[nodes] / sharers, n_features).astype(np.float64)
+
+
+def _tested(tree: Tree) -> tuple[Ints, Ints]:
+    """Every pair of an inner node and a feature that it reads."""
+    oblique = np.flatnonzero(tree.kind == Kind.OBLIQUE)
+    plain = np.flatnonzero(~tree.is_leaf & (tree.kind != Kind.OBLIQUE))
+    summed = tree.items[ranges(tree.item_start[oblique], tree.item_count[oblique])]
+    nodes = np.concatenate([plain, np.repeat(oblique, tree.item_count[oblique])])
+    return nodes, np.concatenate([tree.feature[plain], summed])
