@@ -2,11 +2,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
+import typer
+
 from dtree_cli.choices import Algorithm, Criterion, Pruning
 from dtree_cli.commands.config import Config
 from dtree_cli.commands.groups import Group
 from dtree_cli.commands.learning import PRUNING, SCORING, Output, PruningOptions, Threads, Validation, model_path
-from dtree_cli.commands.options import Columns, Data, Format, Reading, option
+from dtree_cli.commands.options import Columns, Data, Reading, option
 from dtree_cli.errors import UsageError
 from dtree_cli.model.settings import Settings
 
@@ -67,7 +69,10 @@ def train(
         option(COSTS, "CLASS=N", "What missing a class costs, or 'TRUE as PREDICTED=N'. Others cost 1. Repeatable."),
     ] = None,
     output: Output = None,
-    output_format: Format = "text",
+    steps: Annotated[bool, option(GROWING, None, "Replay the growth, with each node's gains.", "--steps")] = False,
+    output_format: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--format", help="How to print it. markdown needs --steps.")
+    ] = "text",
     threads: Threads = None,
     config: Config = None,
 ) -> None:
@@ -84,6 +89,8 @@ def train(
     from dtree_cli.render.progress import progress_bar
     from dtree_cli.render.summary import print_summary, summary_fields
 
+    if output_format == "markdown" and not steps:
+        raise UsageError("--format markdown is for the worked steps. Add --steps.")
     stem = "model" if data == "-" else Path(data.removesuffix(".gz")).stem
     path = model_path(output, stem, data, validation, config)
     request = Request(
@@ -100,9 +107,22 @@ def train(
     with progress_bar("Training") as progress:
         trained = run_training(job, progress)
         save_model(trained.model, path)
+    worked = {}
+    if steps:
+        from dtree_cli.api.gains import replay_growth
+        from dtree_cli.render.growth import growth_fields, print_growth
+
+        with progress_bar("Replaying"):
+            replayed = replay_growth(job, trained.model)
+        if output_format == "json":
+            worked = growth_fields(replayed)
+        else:
+            print_growth(replayed, output_format == "markdown")
     if output_format == "json":
         notify(trained.cautions)
-        print_json(summary_fields(trained.model, trained.cautions, str(path)))
+        print_json(summary_fields(trained.model, trained.cautions, str(path)) | worked)
+    elif output_format == "markdown":
+        notify([*trained.cautions, f"Saved {path}"])
     else:
         print_summary(trained.model, trained.cautions, str(path), too_small=pruning.cv != 0)
 
