@@ -1,0 +1,121 @@
+"""The words of a gain table: its node, its splits, and why an algorithm chooses as it does."""
+
+from collections.abc import Sequence
+
+from dtree_cli.analysis.divisions import Groups
+from dtree_cli.analysis.gains import Bid, Entry, GainTable, Loss
+from dtree_cli.model.conditions import branch_condition, describe
+from dtree_cli.model.schema import Schema
+from dtree_cli.model.tree import Kind, Split
+from dtree_cli.render.words import commonest
+from dtree_cli.text import counted, rounded_number, weight_text
+
+_ALGORITHMS = {"auto": "The default algorithm", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
+_MEASURES = {
+    "gain": "gain",
+    "gain-ratio": "gain ratio",
+    "gini": "drop in Gini",
+    "squared-error": "drop in error per row",
+}
+_STOPS = {
+    "pure": "every row has the same target",
+    "light": "there are too few rows to fill two leaves",
+    "inseparable": "no feature separates the rows",
+    "disallowed": "every split would leave too few rows in a branch",
+    "weak": "no split gains enough",
+    "depth": "the tree has reached --max-depth",
+    "leaves": "a split would exceed --max-leaves",
+    "empty": "no row comes here, so it answers as its parent does",
+}
+_MOST_NAMED = 6
+
+
+def figure(value: float) -> str:
+    """Four decimals, as textbooks print them, unless that would hide the value."""
+    return f"{value:.4f}" if not value or 5e-5 <= abs(value) < 1e4 else rounded_number(value, 2 + 3 * (abs(value) > 1))
+
+
+def listing(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def branch_text(schema: Schema, split: Split, branch: int) -> str:
+    return describe(schema, branch_condition(schema, split, branch), most_levels=4)
+
+
+def split_text(schema: Schema, split: Split) -> str:
+    """The feature if it has a branch per category; otherwise the test."""
+    if split.kind == Kind.MULTIWAY:
+        return schema.features[split.feature].name
+    return branch_text(schema, split, int(split.kind == Kind.MISSING))
+
+
+def entry_text(entry: Entry) -> str:
+    return split_text(entry.schema, entry.division.split) if entry.division else entry.feature.name
+
+
+def rows_text(schema: Schema, groups: Groups, position: int = 0) -> str:
+    """'14 rows (No 5, Yes 9)', or with their mean."""
+    rows = counted(float(groups.weights[position]), "row")
+    if not schema.classes:
+        return f"{rows} with mean {figure(groups.means[position])}"
+    counts = tuple(groups.sums[position].tolist())
+    shown = sorted(commonest(counts, _MOST_NAMED))
+    parts = [f"{schema.classes[label]} {weight_text(counts[label])}" for label in shown]
+    return f"{rows} ({', '.join(parts + ['…'] * (sum(map(bool, counts)) > len(shown)))})" if shown else rows
+
+
+def node_text(table: GainTable) -> str:
+    node = table.node
+    if table.regression:
+        error = node.impurity("squared-error")
+        return f"Squared error {figure(error * node.weight)}, or {figure(error)} per row"
+    return f"Entropy {figure(node.impurity('entropy'))} {node.unit}, Gini {figure(node.impurity('gini'))}"
+
+
+def stop_text(table: GainTable | None) -> str:
+    if table is None or table.choice.stop is None:
+        return _STOPS["empty"]
+    if table.choice.stop == "pure" and not table.regression:
+        return "every row has the same class"
+    if table.choice.stop == "disallowed" and table.settings.algorithm == "c45":
+        return f"{_STOPS['disallowed']}, or gain less than its threshold costs"
+    return _STOPS[table.choice.stop]
+
+
+def verdict(table: GainTable) -> list[str]:
+    """What the algorithm does at this node, and why, where the table alone does not show it."""
+    choice, algorithm = table.choice, _ALGORITHMS[table.settings.algorithm]
+    if choice.split is None:
+        return [f"{algorithm} makes a leaf here: {stop_text(table)}."]
+    taken = f"{algorithm} splits on {split_text(table.schema, choice.split)}"
+    if choice.winner is None:
+        return [f"{taken}, {'as --root asks' if choice.forced else 'which beats every single feature'}."]
+    sentences = [f"{taken}."]
+    if choice.ties:
+        tied = listing([table.schema.features[feature].name for feature in choice.ties])
+        sentences.append(f"It ties with {tied}; the earliest column wins.")
+    if set(table.level) - {choice.winner.feature, *choice.ties}:
+        sentences.append(f"{listing([table.schema.features[own].name for own in table.level])} tie in this table.")
+    return sentences + [_why_not(table, choice.winner, *beaten) for beaten in choice.passed_over]
+
+
+def _why_not(table: GainTable, winner: Bid, loser: Bid, loss: Loss) -> str:
+    name, winning = (table.schema.features[bid.feature].name for bid in (loser, winner))
+    c45 = table.settings.algorithm == "c45"
+    if loss == "disallowed":
+        cheap = c45 and table.schema.features[loser.feature].type != "categorical"
+        reason = "its splits leave too few rows in a branch" + ", or gain less than the threshold costs" * cheap
+    elif loss == "below-average":
+        gain = figure(loser.gain) + (f", less {figure(loser.cost)} for its threshold," if loser.cost else "")
+        reason = f"its gain of {gain} is below the {figure(table.choice.required_gain or 0)} (about the average) needed"
+    else:
+        measure = _MEASURES[table.settings.criterion or "gain"]
+        if not table.binary and table.settings.algorithm in ("auto", "cart"):
+            measure += " of a two-way split"
+        if winner.cost or loser.cost:
+            measure += f", after a charge for the number of {'thresholds' if c45 else 'splits'} on offer"
+        reason = f"it scores {figure(loser.score)} against {figure(winner.score)} for {winning}, by {measure}"
+    return f"Not {name}: {reason}."
