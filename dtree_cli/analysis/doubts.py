@@ -21,8 +21,8 @@ def find_doubts(tree: Tree, features: Floats, doubtful: dict[int, Ints]) -> Doub
     if not len(suspects):
         return Doubt(suspects, suspects)
     marked = np.zeros((len(features), len(suspects)), bool)
-    for feature, rows in doubtful.items():
-        marked[feature, np.searchsorted(suspects, rows)] = True
+    for feature, own in doubtful.items():
+        marked[feature, np.searchsorted(suspects, own)] = True
     # Nodes are numbered from the root down, so the least of node * n + feature is the first such test.
     n_features, nothing = len(features), np.iinfo(np.int64).max
     first = np.full(len(suspects), nothing)

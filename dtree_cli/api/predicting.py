@@ -156,7 +156,7 @@ class Tally:
                 raise DataError(f"Training never saw {self.first_unseen}. Without --strict, such a row gets an answer.")
         room = _MOST_NAMED - len(self.unreadable)
         for row, feature in zip(unreadable.rows[:room].tolist(), unreadable.features[:room].tolist(), strict=True):
-            wanted = "date" if model.schema.features[feature].type == "date" else "number"
+            wanted = "date" if model.schema.features[feature].type == "date" else "plain number"
             self.unreadable.append(f"{rows.cell(feature, row)} is no {wanted}")
         self.n_unseen += len(unseen.rows)
         self.n_unanswered += len(unreadable.rows)

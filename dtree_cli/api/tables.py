@@ -77,4 +77,5 @@ def _summary(column: Column, role: Role, why: str) -> ColumnSummary:
     known = column.values[~np.isnan(column.values)]
     examples = tuple(map(column.feature.show, pd.unique(known[:10_000])[:N_EXAMPLES]))
     missing = len(column.values) - len(known)
-    return ColumnSummary(column.name, column.feature.type, role, why, missing, len(np.unique(known)), examples)
+    kind = column.feature.type if len(known) else "categorical"
+    return ColumnSummary(column.name, kind, role, why, missing, len(np.unique(known)), examples)

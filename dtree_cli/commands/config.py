@@ -62,7 +62,8 @@ def _all_options() -> list[str]:
     return [key for command in commands.commands.values() for key in _options(command)]
 
 
-def _parse(path: Path) -> "Node | None":
+def _parse(path: Path) -> Any:
+    """The file's top node, or None if it has only comments."""
     import yaml
 
     try:

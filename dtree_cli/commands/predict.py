@@ -21,7 +21,7 @@ def predict(
     model_path: ModelPath,
     data: Annotated[
         str | None,
-        typer.Argument(metavar="[DATA]", help="A CSV or Parquet file. Default: standard input.", show_default=False),
+        typer.Argument(metavar="DATA", help="A CSV or Parquet file. Default: standard input.", show_default=False),
     ] = None,
     *,
     proba: Annotated[bool, option(OUTPUT, None, "Add each class's probability, as proba_<label>.", "--proba")] = False,

@@ -10,6 +10,7 @@ from dtree_cli.errors import DataError
 from dtree_cli.table.layout import Layout
 from dtree_cli.table.numbers import is_missing_word, is_number
 from dtree_cli.table.records import Position, Records, check_whole, scan
+from dtree_cli.table.source import Bytes
 from dtree_cli.text import counted
 
 _LONGEST_FOOTER = 30  # records
@@ -35,10 +36,10 @@ class Body:
     _line: int = 0
     _remarks: dict[str, tuple[int, int]] = field(default_factory=dict)  # kind: how many, and the first line
 
-    def feed(self, text: bytes, *, final: bool) -> Records:
+    def feed(self, text: Bytes, *, final: bool) -> Records:
         """The data rows that are now certain. The first piece is the file from its start."""
         start = Position(0, self._line) if self._line else self.layout.body
-        records, rest = scan(self._kept + text, self.layout.delimiter, start, final=final)
+        records, rest = scan(self._kept + text[:] if self._kept else text, self.layout.delimiter, start, final=final)
         check_whole(records, rest, final=final)
         empty = records.reach == 0
         if len(self.layout.names) == 1:
@@ -71,6 +72,8 @@ class Body:
             keep = ~empty
             keep[repeated] = False
             records = records[keep]
+        if records.delimiter == " ":
+            _refuse_aligned(records)
         if len(long := np.flatnonzero(records.reach > width)):
             raise DataError(
                 f"Line {records.lines[long[0]]:,} has {records.reach[long[0]]:,} cells, but the table has "
@@ -120,4 +123,18 @@ class Body:
     def _is_note(self, cells: list[str], after_gap: bool) -> bool:
         if not self._may_be_note(cells) or cells[0] in self.layout.labels or is_number(cells[0]):
             return False
-        return after_gap or bool(_NOTE.match(cells[0])) or (len(cells) == 1 and len(cells[0].split()) > 2)
+        n_words = len(cells[0].split()) if cells[0].isascii() else len(cells[0]) // 3
+        short = len(cells) < self.layout.n_named
+        return (
+            bool(_NOTE.match(cells[0])) or (after_gap and (short or n_words > 1)) or (len(cells) == 1 and n_words > 2)
+        )
+
+
+def _refuse_aligned(records: Records) -> None:
+    """A run of spaces could be padding or an empty cell, and the wrong guess would shift columns."""
+    for index in range(len(records)):
+        if b"  " in b" " + re.sub(rb'"[^"]*"', b"_", records.raw(index).rstrip()):
+            raise DataError(
+                f"Line {records.lines[index]:,} is padded with spaces, but --delimiter space takes exactly one "
+                "between cells. Remove the padding, or save the table with commas."
+            )

@@ -11,7 +11,9 @@ _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
 
 
 def fold(text: str) -> str:
-    """What is left of a cell without its letter case, its Unicode form and the `.0` of a whole number."""
+    """What is left of a cell without its letter case, its Unicode form, a full stop, and the `.0` of a whole number."""
+    if text.endswith(".") and text[-2:-1].isalpha():
+        text = text[:-1]
     if not text.isascii():
         return unicodedata.normalize("NFKC", text).casefold()
     if text.endswith("0") and (match := _WHOLE_WITH_POINT.fullmatch(text)):
@@ -19,20 +21,24 @@ def fold(text: str) -> str:
     return text.lower()
 
 
+def all_differ(texts: Sequence[str]) -> bool:
+    """Whether no two texts are even alike, as in any tidy column."""
+    joined = "".join(texts)
+    return len(set(map(str.lower if joined.isascii() and "." not in joined else fold, texts))) == len(texts)
+
+
 def spelling_groups(texts: Sequence[str]) -> list[list[int]]:
     """The positions of the texts that make up each category, in order of first appearance."""
     by_key: dict[str, list[int]] = {}
     for position, text in enumerate(texts):
         by_key.setdefault(fold(text), []).append(position)
-    if len(by_key) == len(texts):
-        return list(by_key.values())
     groups: list[list[int]] = []
     flags = _are_flags(by_key)
     for key, members in by_key.items():
         if len(members) > 1 and not flags and _are_codes(key, [texts[member] for member in members]):
             by_text: dict[str, list[int]] = {}
             for member in members:
-                by_text.setdefault(texts[member], []).append(member)
+                by_text.setdefault(texts[member].rstrip("."), []).append(member)
             groups += by_text.values()
         else:
             groups.append(members)
@@ -47,8 +53,9 @@ def _are_codes(key: str, spellings: list[str]) -> bool:
     """Whether case tells these spellings apart, as it does genotypes (Aa, AaBb) and ratings (Aaa)."""
     if key in _SHORT_WORDS or len(key) > 4 or not (key.isalpha() and all(map(str.isascii, spellings))):
         return False
-    irregular = any(text not in (key, key.upper(), key.title()) for text in spellings)
-    return len(key) <= 2 or len(set(key)) == 1 or irregular
+    cased = {text.rstrip(".") for text in spellings}
+    irregular = cased - {key, key.upper(), key.title()}
+    return len(cased) > 1 and (len(key) <= 2 or len(set(key)) == 1 or bool(irregular))
 
 
 class Vocabulary:

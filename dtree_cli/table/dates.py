@@ -1,5 +1,6 @@
 """Dates as people write them. A date's value is in seconds since 1970, in UTC if it names its zone."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -18,25 +19,22 @@ _EPOCH_IN_UTC = EPOCH.replace(tzinfo=UTC)
 _FEW = 200  # cells, below which strptime is quicker than pandas
 
 # Each shape of text, and the formats that it may be in. `_` is the character between its parts.
-_SHAPES = [
-    (re.compile(rf"{shape}(?:$|[T ]\d)"), formats)
-    for shape, formats in {
-        r"\d{4}([-/.])\d\d?\1\d\d?": ("%Y_%m_%d",),
-        r"\d\d?([-/.])\d\d?\1\d{4}": ("%d_%m_%Y", "%m_%d_%Y"),
-        r"(?:\d\d?(?=/)|\d\d(?=.\d\d))([-/.])\d\d?\1\d\d": ("%d_%m_%y", "%m_%d_%y"),
-        r"\d\d?([-/ ])[A-Za-z]{3,9}\1\d{4}": ("%d_%b_%Y", "%d_%B_%Y"),
-        r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d": ("%d_%b_%y",),
-        r"[A-Za-z]{3,9} \d\d?(,? )\d{4}": ("%b %d_%Y", "%B %d_%Y"),
-        r"\d{4}(年)\d\d?月\d\d?日": ("%Y_%m月%d日",),
-        r"(?:19|20)\d\d(-)\d\d": ("%Y_%m",),
-    }.items()
-]
+_SHAPES = {
+    r"\d{4}([-/.])\d\d?\1\d\d?": ("%Y_%m_%d",),
+    r"\d\d?([-/.])\d\d?\1\d{4}": ("%d_%m_%Y", "%m_%d_%Y"),
+    r"(?:\d\d?(?=/)|\d\d(?=.\d\d))([-/.])\d\d?\1\d\d": ("%d_%m_%y", "%m_%d_%y"),
+    r"\d\d?([-/ ])[A-Za-z]{3,9}\1\d{4}": ("%d_%b_%Y", "%d_%B_%Y"),
+    r"\d\d?([-/ ])[A-Za-z]{3}\1\d\d": ("%d_%b_%y",),
+    r"[A-Za-z]{3,9} \d\d?(,? )\d{4}": ("%b %d_%Y", "%B %d_%Y"),
+    r"\d{4}(年)\d\d?月\d\d?日": ("%Y_%m月%d日",),
+    r"(?:19|20)\d\d(-)\d\d": ("%Y_%m",),
+}
 
 
 def possible_formats(text: str) -> list[str]:
     """The formats that the shape of `text` suggests."""
-    for shape, formats in _SHAPES:
-        if match := shape.match(text):
+    for shape, formats in _SHAPES.items() if len(text) > 5 and re.search(r"\d\d", text) else ():
+        if match := re.match(rf"{shape}(?:$|[T ]\d)", text):
             return [pattern.replace("_", match[1]) for pattern in formats]
     return []
 
@@ -44,28 +42,29 @@ def possible_formats(text: str) -> list[str]:
 def read_date(text: str, pattern: str | None) -> float:
     """A date in ISO form or in `pattern`, which a time of day may follow. NaN if it is neither."""
     for whole in _with_times(pattern):
-        try:
-            return _seconds(datetime.strptime(text, whole))
-        except ValueError:
-            continue
+        if not math.isnan(value := _read_exactly(text, whole)):
+            return value
     return _read_iso(text)
 
 
 def read_dates(texts: Sequence[str], pattern: str | None) -> Floats:
     """`read_date` for many."""
-    values = np.full(len(texts), np.nan)
-    if _with_times(pattern) and len(texts) > _FEW:
-        import pandas as pd
+    if len(texts) <= _FEW:
+        return np.array([read_date(text, pattern) for text in texts], np.float64)
+    import pandas as pd
 
-        cells = np.array(texts, object)
-        left = np.flatnonzero(~np.isin(cells, ["now", "today"]))
-        for whole in _with_times(pattern):
-            moments = pd.to_datetime(cells[left], format=whole, errors="coerce", utc=True, cache=False)
-            values[left] = seconds(moments.tz_localize(None).to_numpy())
-            left = left[np.isnan(values[left])]
-        values[left] = [_read_iso(text) for text in cells[left]]
+    cells, values = np.array(texts, object), np.full(len(texts), np.nan)
+    if formats := _with_times(pattern):
+        left = np.flatnonzero([text not in ("now", "today") for text in texts])  # which pandas would take as dates
+        formats.sort(key=lambda whole: math.isnan(_read_exactly(texts[len(texts) // 2], whole)))
     else:
-        values[:] = [read_date(text, pattern) for text in texts]
+        left = np.flatnonzero([text[4:5] == text[7:8] == "-" for text in texts])
+    for whole in formats or ["ISO8601"]:
+        moments = pd.to_datetime(cells[left], format=whole, errors="coerce", utc=True, cache=False)
+        values[left] = seconds(moments.tz_localize(None).to_numpy())
+        left = left[np.isnan(values[left])]
+    left = np.flatnonzero(np.isnan(values))
+    values[left] = [_read_iso(text) for text in cells[left]]
     return values
 
 
@@ -78,6 +77,13 @@ def _with_times(pattern: str | None) -> list[str]:
     if pattern is None or pattern == ISO:
         return []
     return [pattern] if re.search("%[HIMSfpcXT]", pattern) else [pattern + time for time in _TIMES]
+
+
+def _read_exactly(text: str, pattern: str) -> float:
+    try:
+        return _seconds(datetime.strptime(text, pattern))
+    except ValueError:
+        return np.nan
 
 
 def _read_iso(text: str) -> float:

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from dtree_cli.arrays import Floats, Ints
-from dtree_cli.table.numbers import MISSING_WORDS
 from dtree_cli.table.records import Records
 from dtree_cli.table.table import Table, Texts
 
@@ -20,7 +19,8 @@ THREADS = min(os.cpu_count() or 1, 4)  # beyond a few, the parts that hold the G
 _FEWEST_ROWS = 2_000  # in a block, since pandas pays for every column of every block
 _GLANCE = 8  # the rows that say whether a column is worth parsing as numbers
 
-_GAPS = sorted({"", "?", *MISSING_WORDS, *map(str.lower, MISSING_WORDS)})
+# The commonest spellings of a gap. Any other gets its column a second look, with the same result.
+_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-", "#N/A", "\\N"]
 _PLAIN = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 _COMMA_IN_NUMBER = re.compile(rb"\d,\d")
 _QUOTED_COMMA_IN_NUMBER = re.compile(rb'"[^",\n]{0,24}\d,\d')
@@ -31,6 +31,7 @@ class DelimitedTable(Table):
         self.records, self.names, self.delimiter = records, names, records.delimiter
         self._numbers: dict[int, Floats] = {}
         self._texts: dict[int, Texts] = {}
+        self._parsed: list[tuple[Floats, list[Floats]]] = []  # each pass's matrix, and its rows
 
     def __len__(self) -> int:
         return len(self.records)
@@ -43,6 +44,13 @@ class DelimitedTable(Table):
 
     def numbers(self, column: int) -> Floats | None:
         return self._numbers.get(column)
+
+    def adjoining(self, columns: Sequence[Floats]) -> Floats | None:
+        for matrix, rows in self._parsed:
+            start = next((start for start, row in enumerate(rows) if row is columns[0]), len(rows))
+            if list(map(id, rows[start : start + len(columns)])) == list(map(id, columns)):
+                return matrix[start : start + len(columns)]
+        return None
 
     def texts(self, column: int) -> Texts:
         if column not in self._texts:
@@ -83,7 +91,7 @@ class DelimitedTable(Table):
             arrays = {column: np.asarray(values) for column, values in frame.items()}
             for position, column in enumerate(numeric):
                 if arrays[column].dtype.kind in "iuf":
-                    matrix[position, rows] = arrays[column]
+                    np.add(arrays[column], 0.0, out=matrix[position, rows])  # -0.0 becomes 0.0
                 else:
                     failed.add(column)
             return [pd.factorize(arrays[column]) for column in wordy]
@@ -95,7 +103,8 @@ class DelimitedTable(Table):
         else:
             with ThreadPoolExecutor(THREADS) as pool:
                 parts = list(pool.map(parse_block, blocks))
-        self._numbers |= {column: matrix[position] for position, column in enumerate(numeric) if column not in failed}
+        self._parsed.append((matrix, by_column := list(matrix)))
+        self._numbers |= {column: row for column, row in zip(numeric, by_column, strict=True) if column not in failed}
         self._texts |= {column: _merged([part[position] for part in parts]) for position, column in enumerate(wordy)}
 
     def _read(self, records: Records, numeric: list[int], wordy: list[int], decimal: str) -> pd.DataFrame:

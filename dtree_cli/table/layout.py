@@ -15,6 +15,7 @@ from dtree_cli.table.dates import possible_formats
 from dtree_cli.table.numbers import CURRENCY, UNITS, is_missing_word, is_number
 from dtree_cli.table.options import ReadOptions
 from dtree_cli.table.records import Position, Records, check_whole, scan
+from dtree_cli.table.source import Bytes
 from dtree_cli.text import counted
 
 DELIMITERS = ("\t", ";", ",", "|")  # the first wins a tie, since numbers and names often hold commas
@@ -47,7 +48,7 @@ class Layout:
     notices: tuple[str, ...] = ()
 
 
-def find_layout(data: bytes, options: ReadOptions, expected: Expected | None, *, final: bool) -> Layout | None:
+def find_layout(data: Bytes, options: ReadOptions, expected: Expected | None, *, final: bool) -> Layout | None:
     """Read the start of a file. None if it takes more text to tell, or, when `final`, if there is no table."""
     start, declared = _opening(data, options)
     if start is None:
@@ -95,9 +96,9 @@ def unique_names(cells: list[str]) -> tuple[list[str], tuple[str, ...]]:
     return names, tuple(notice)
 
 
-def _opening(data: bytes, options: ReadOptions) -> tuple[Position | None, str | None]:
+def _opening(data: Bytes, options: ReadOptions) -> tuple[Position | None, str | None]:
     """The position after any byte-order mark, skipped lines and `sep=` line, and the separator that this names."""
-    offset, line = len(_BOM) if data.startswith(_BOM) else 0, 1
+    offset, line = len(_BOM) if data[:3] == _BOM else 0, 1
     while line <= (options.skip_rows or 0):
         if (skipped := _LINE.match(data, offset)) is None:
             return None, None
@@ -188,7 +189,8 @@ def _names_groups(rows: list[list[str]]) -> bool:
     """Whether the first row has gaps or repeats where the second has a name for every column."""
     first, second = rows[0], [cell for cell in rows[1] if cell]
     distinct = len(set(first) - {""})
-    if distinct >= len(second) or len(set(second)) < len(second) or any(map(_is_value, first + second)):
+    indexed = not first[0] and distinct == len(first) - 1  # the header that pandas and R write
+    if indexed or distinct >= len(second) or len(set(second)) < len(second) or any(map(_is_value, first + second)):
         return False
     return any(column < len(rows[1]) and not _is_gap(rows[1][column]) for column in _value_columns(rows[2:]))
 
@@ -199,9 +201,12 @@ def _is_data(first: list[str], below: list[list[str]]) -> bool:
     if not all(_is_value(first[column]) for column in valued):
         return False
     words = [column for column, cell in enumerate(first) if column not in valued and not _is_gap(cell)]
-    recurring = sum(any(row[column : column + 1] == [first[column]] for row in below) for column in words)
+    under = {column: [row[column] for row in below if column < len(row)] for column in words}
+    recurring = sum(first[column] in cells for column, cells in under.items())
     if valued:
-        return recurring > 0 or not _are_headings([first[column] for column in valued], bool(words))
+        repetitive = sum(len(set(cells)) < len(cells) for cells in under.values())
+        named = repetitive > len(valued) or _are_headings([first[column] for column in valued], bool(words))
+        return recurring > 0 or not named
     if not below:
         return all(map(_is_value, first))
     letters = len(set(first)) == len(first) and max(map(len, first)) == 1
@@ -229,7 +234,7 @@ def _with_header(records: Records, top: int, expected: Expected | None) -> Layou
     last = top
     if top + 1 < len(records) and _holds_units(records[top + 1 :], names, expected):
         last += 1
-        notices += (f"Skipped line {records.lines[last]}, which holds units and no data.",)
+        notices += (f"Skipped line {records.lines[last]}, which holds units or labels, not data.",)
     body = _after(records, last)
     return Layout(records.delimiter, names, records.raw(top), body, int(records.reach[top]), notices=notices)
 
@@ -241,16 +246,15 @@ def _holds_units(records: Records, names: list[str], expected: Expected | None) 
         return False
     if all(re.fullmatch(":?---+:?|", cell) for cell in row):  # the rule of a Markdown table
         return True
-    below = [] if expected else [records.cells(index)[:_WIDEST_LOOK] for index in range(1, len(records))]
-    if expected:
-        numeric = [feature.name for feature in expected.schema.features[:_WIDEST_LOOK] if not feature.categories]
-        valued = [column for name in numeric if (column := match_name(name, names)) is not None]
-    else:
-        valued = _value_columns(below)
-    over_values = [row[column] for column in valued if column < len(row) and not _is_gap(row[column])]
-    units = sum(cell in UNITS or bool(_UNIT.fullmatch(cell)) for cell in over_values)
-    recurs = any(cell == own and not _is_gap(cell) for other in below for cell, own in zip(other, row, strict=False))
-    return not recurs and (2 * units >= len(over_values) > 0 or (len(over_values) > 1 and not expected))
+    filled = {column: cell for column, cell in enumerate(row) if not _is_gap(cell)}
+    units = {column for column, cell in filled.items() if cell in UNITS or _UNIT.fullmatch(cell)}
+    if expected:  # a stream's later rows may be long in coming, so only a row that is plainly units will do
+        amounts = (feature.name for feature in expected.schema.features if not feature.categories)
+        return 2 * len(units) > len(filled) and any(match_name(name, names) in units for name in amounts)
+    below = [records.cells(index)[:_WIDEST_LOOK] for index in range(1, len(records))]
+    over_values = filled.keys() & _value_columns(below)
+    recurs = any(other[column : column + 1] == [cell] for other in below for column, cell in filled.items())
+    return not recurs and (len(over_values) > 1 or bool(over_values & units))
 
 
 def _without_header(records: Records, options: ReadOptions, expected: Expected | None) -> Layout:

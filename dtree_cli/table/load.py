@@ -52,7 +52,8 @@ def load_dataset(
     left_out = dict(sorted((cast.ids | dict.fromkeys(cast.empty, EMPTY)).items()))
     notices = (
         *opened.notices,
-        *left_out_notices(cast, ids=not keep_ids),
+        *([] if roles.target else [f"The target is '{table.names[position]}', the last column; -t chooses another."]),
+        *_left_out_notices(cast, ids=not keep_ids),
         *(notice for column in columns for notice in column.notices),
         *labelled.notices,
     )
@@ -74,12 +75,13 @@ def load_features(
 ) -> Rows:
     """Encode every data row by a model's schema.
 
-    Features outside `needed` may be absent, and are then NaN. `only_needed` saves reading them at all.
+    Features outside `needed` may be absent, and are then NaN. `only_needed` saves reading them at all, and
+    leaves it to the caller to tell of `unreadable` cells.
     """
     opened = read_table(source, reading, _expected(schema, needed))
     encoder = Encoder(schema, opened.table.names, needed, only_needed=only_needed)
     rows = encoder.encode(opened.table, Spelling(opened.table, reading, schema.reading))
-    return replace(rows, notices=opened.notices)
+    return replace(rows, notices=(*opened.notices, *(() if only_needed else rows.unreadable_notices())))
 
 
 def load_for_model(
@@ -112,7 +114,7 @@ def load_for_model(
     )
 
 
-def left_out_notices(cast: Cast, ids: bool = True) -> list[str]:
+def _left_out_notices(cast: Cast, ids: bool) -> list[str]:
     names = cast.typist.table.names
     notices = [f"Left out '{names[column]}': {why}; --features keeps it." for column, why in cast.ids.items() if ids]
     if empty := [f"'{names[column]}'" for column in cast.empty if not _is_padding(cast, column)]:
@@ -140,6 +142,8 @@ def _with_rows(opened: Opened) -> Opened:
 def _require_two_columns(cast: Cast) -> None:
     table = cast.typist.table
     if len(table.names) == 1 and table.delimiter:
+        if "，" in table.names[0]:
+            raise DataError("The cells are separated by full-width commas (，). Replace them with plain ones (,).")
         raise DataError(
             f"The table has one column, '{shortened(table.names[0])}', and a tree needs a feature and a target. "
             "If its cells are separated by something other than , ; | or tabs, pass --delimiter (such as 'space')."
@@ -192,9 +196,12 @@ def _labelled(
             raise DataError("Every row has the weight 0. Choose another column with --weight.")
     rows = slice(None) if kept.all() else kept
     target = target.among(rows, n_known)
+    ready = None
+    if kept.all():
+        ready = columns if isinstance(columns, np.ndarray) else typist.table.adjoining(columns)
     return Dataset(
         Schema((), name, target.classes),
-        _matrix(columns, rows, len(target.values)),
+        _matrix(columns, rows, len(target.values)) if ready is None else ready,
         np.array(target.values),
         weights=None if weights is None else np.array(weights[rows]),
         groups=read_groups(typist, special["group"])[rows] if "group" in special else None,
@@ -205,8 +212,6 @@ def _labelled(
 
 
 def _matrix(columns: Sequence[Floats] | Floats, rows: Bools | slice, n_rows: int) -> Floats:
-    if isinstance(columns, np.ndarray) and isinstance(rows, slice):
-        return columns
     matrix = np.empty((len(columns), n_rows))
     for row, values in zip(matrix, columns, strict=True):
         np.add(values[rows], 0.0, out=row)  # adding turns -0.0 into 0.0, which equals it but sorts apart as bits

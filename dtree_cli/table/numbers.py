@@ -1,5 +1,6 @@
 """Numbers as people write them: with either decimal mark, thousands marks, currency signs and units."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -16,27 +17,24 @@ UNITS = frozenset(_UNIT_WORDS.split())
 CURRENCY = r"(?:(?:US|R|A|C|HK)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|CNY|JPY)"
 
 # Spreadsheet errors count too. In a column of text, all of these are categories.
-MISSING_WORDS = (
+_MISSING_WORDS = (
     *("NA", "N/A", "NaN", "NULL", "None", "-", "--", "–", "—", ".", "N.A.", "<NA>", "NaT", "\\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
-_MISSING = frozenset(word.casefold() for word in MISSING_WORDS)
-_EITHER = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,]|[eE][-+\d])")
+_MISSING = frozenset(word.casefold() for word in _MISSING_WORDS)
+_THREE_DIGITS = re.compile(r"[.,]\d\d\d(?![\d.,]|[eE][-+\d])")
 _ENOUGH = 2_000  # distinct cells in which to look for the decimal mark
 
 
+@functools.cache
 def _pattern(mark: str) -> re.Pattern[str]:
     point, other = re.escape(mark), OTHER_MARK[mark]
     grouped = rf"[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"  # 12,34,567 too
     return re.compile(
         rf"(\()?([-+])?(?:{CURRENCY} ?)?([-+])?(?={point}?\d)(\d*|{grouped})(?:{point}(\d*))?([eE][-+]?\d+)?"
-        rf" ?(?:{CURRENCY}|([^\d\s.,()+-][^\s()]*))?(-)?(?(1)\))",
+        rf" ?(?:{CURRENCY}|([^\d\s.,'’()+-][^\s()]*))?(-)?(?(1)\))",
         re.ASCII,
     )
-
-
-_PATTERNS = {mark: _pattern(mark) for mark in MARKS}
-_WITHOUT_GROUPING = str.maketrans("", "", ".,'’ ")
 
 
 def is_missing_word(text: str) -> bool:
@@ -50,7 +48,7 @@ def _match(text: str, mark: str) -> re.Match[str] | None:
         if re.search(r"\d[²³¹⁰-⁹]", text):
             return None
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    return _PATTERNS[mark].fullmatch(text)
+    return _pattern(mark).fullmatch(text)
 
 
 def parse_number(text: str, mark: str, unit: str | None = None) -> float | None:
@@ -63,14 +61,14 @@ def parse_number(text: str, mark: str, unit: str | None = None) -> float | None:
     if len(signs) > 1 or (suffix and suffix != unit):
         return None
     if not whole.isdigit():
-        whole = whole.translate(_WITHOUT_GROUPING)
+        whole = whole.replace(OTHER_MARK[mark], "").replace(" ", "").replace("'", "").replace("’", "")
     value = float(f"{whole}.{fraction}{exponent}")
     return -value if signs and signs != "+" else value
 
 
 def read_number(text: str, mark: str = ".", unit: str | None = None) -> float | None:
     """Like `parse_number`, but the other mark is taken where only it makes sense of the text."""
-    if mark == "." and "_" not in text:
+    if mark == "." and "_" not in text and "," not in text:
         try:
             return None if math.isnan(value := float(text)) else value
         except ValueError:
@@ -80,7 +78,8 @@ def read_number(text: str, mark: str = ".", unit: str | None = None) -> float | 
 
 
 def is_number(text: str) -> bool:
-    return read_number(text, unit=common_unit([text])) is not None
+    """Whether `text` is a number, with or without a unit."""
+    return read_number(text) is not None or read_number(text, unit=common_unit([text])) is not None
 
 
 def common_unit(texts: Sequence[str]) -> str | None:
@@ -102,8 +101,14 @@ def shown_marks(texts: Sequence[str], unit: str | None) -> set[str]:
 
 def first_ambiguous(texts: Sequence[str], unit: str | None) -> str | None:
     """A number such as 1,234, whose value depends on the decimal mark. One with a comma comes first."""
+    if not _THREE_DIGITS.search("\n".join(texts)):
+        return None
     for sign in (",", "."):
         for text in texts:
-            if sign in text and _EITHER.search(text) and all(parse_number(text, m, unit) is not None for m in MARKS):
+            if (
+                sign in text
+                and _THREE_DIGITS.search(text)
+                and all(parse_number(text, m, unit) is not None for m in MARKS)
+            ):
                 return text
     return None

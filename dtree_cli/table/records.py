@@ -11,6 +11,7 @@ from dtree_cli import limits
 from dtree_cli.arrays import Bools, Ints
 from dtree_cli.errors import DataError
 from dtree_cli.kernels.records import Text
+from dtree_cli.table.source import Bytes
 
 _BATCH = 2**16
 _START, _END, _LINE, _CELLS, _FILLED = range(5)
@@ -20,7 +21,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_BYTES))
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    data: bytes
+    data: Bytes
     delimiter: str
     facts: Ints  # (5, records)
 
@@ -82,7 +83,7 @@ class Position:
 
 
 def scan(
-    data: bytes, delimiter: str, start: Position, *, final: bool, most: int | None = None
+    data: Bytes, delimiter: str, start: Position, *, final: bool, most: int | None = None
 ) -> tuple[Records, Position]:
     """The whole records from `start` on, and where the rest begins. `final` says that no more text will come."""
     text, offset, line = Text(data, ord(delimiter)), start.offset, start.line

@@ -109,10 +109,10 @@ def _refuse_two_roles(names: list[str], claims: dict[str, set[int]]) -> None:
 
 def _has_few_values(spelling: Spelling, column: int) -> bool:
     """Whether a column may hold class labels, whose text would otherwise take a second pass to get."""
-    if spelling.sample.delimiter is None:
-        return False
-    cells = spelling.sample.take(slice(100)).texts(column).typed
-    return len(cells) <= 50
+    if len(spelling.sample) < 20 or spelling.sample.delimiter is None:
+        return True
+    cells = spelling.sample.take(slice(100)).texts(column)
+    return 2 * len(cells.typed) <= len(cells.codes)
 
 
 def _id_evidence(cast: Cast, column: int, has_header: bool) -> str | None:

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import mmap
 import os
 import select
 import sys
@@ -16,6 +17,9 @@ from typing import cast
 
 from dtree_cli.errors import DataError, UsageError
 
+Bytes = bytes | mmap.mmap
+
+_WORTH_MAPPING = 2**22  # bytes
 PATIENCE = 0.05  # seconds to wait for a slow producer to fill a block
 
 
@@ -29,8 +33,24 @@ class Input:
     def is_parquet(self) -> bool:
         return self.magic.startswith(b"PAR1\x15")
 
-    def chunks(self, encoding: str | None, size: int = -1) -> Iterator[tuple[bytes, bool]]:
-        """The text in pieces of about `size` bytes, or whole. With each, whether more may take time to come."""
+    def whole(self, encoding: str | None) -> Bytes:
+        """All the text. A large file is mapped, which is quicker than filling fresh memory with it."""
+        mapped = None
+        with suppress(OSError, ValueError):  # a pipe, an empty file
+            if encoding is None and not self._is_gzip and self.stream.tell() == 0:
+                mapped = mmap.mmap(self.stream.fileno(), 0, access=mmap.ACCESS_READ)
+        if mapped is None or len(mapped) < _WORTH_MAPPING:
+            return b"".join([chunk for chunk, _ in self.chunks(encoding, _WORTH_MAPPING) if chunk])
+        for _ in self.chunks(encoding, 2**18):  # only to learn that it is UTF-8
+            pass
+        return mapped
+
+    @property
+    def _is_gzip(self) -> bool:
+        return self.magic.startswith(b"\x1f\x8b")
+
+    def chunks(self, encoding: str | None, size: int) -> Iterator[tuple[bytes, bool]]:
+        """The text in pieces of about `size` bytes. With each, whether more may take time to come."""
         decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
         try:
             for chunk in self._raw_chunks(size):
@@ -49,10 +69,10 @@ class Input:
         )
 
     def _raw_chunks(self, size: int) -> Iterator[bytes]:
-        if self.magic.startswith(b"\x1f\x8b"):
+        if self._is_gzip:
             unpacked = gzip.GzipFile(fileobj=self.stream, mode="rb")
             return iter(lambda: unpacked.read(size), b"")
-        return iter([self.stream.read()]) if size < 0 else self._arriving(size)
+        return self._arriving(size)
 
     def _arriving(self, size: int) -> Iterator[bytes]:
         while piece := self.stream.read1(size):

@@ -56,6 +56,10 @@ class Spelling:
         return shown
 
     @cached_property
+    def _shown_anywhere(self) -> set[str]:
+        return set[str]().union(*self._shown)
+
+    @cached_property
     def _only_points(self) -> bool:
         """Whether nothing suggests a decimal comma, which spares most files any closer look."""
         waiting = self.unfinished and self.sample.delimiter == ";"
@@ -68,11 +72,9 @@ class Spelling:
         if sign == "." and not own and self._only_points:
             return "."
         own = own or self._shown[column]
-        in_file = set[str]().union(*self._shown)
-        if len(own) == 1:
-            return min(own)
         if own:
-            return None
+            return min(own) if len(own) == 1 else None
+        in_file = self._shown_anywhere
         if sign == "." and self.sample.delimiter == "," and in_file:
             return "."  # a quoted 1,2 in another column may as well be a list
         if in_file:
@@ -83,6 +85,9 @@ class Spelling:
 
     def mark(self, column: int, texts: Sequence[str], unit: str | None, *, whole: bool) -> str:
         """The decimal mark by which to read `texts`. `whole` says that they are all of the column."""
+        has_commas = "," in "".join(texts)
+        if not (has_commas or self.options.decimal) and self._only_points:
+            return "."
         ambiguous = None if self.options.decimal else first_ambiguous(texts, unit)
         if ambiguous is None:
             mark = self.options.decimal or ("," if shown_marks(texts[:_PROBE], unit) == {","} else ".")
@@ -94,7 +99,7 @@ class Spelling:
                 f"'{ambiguous}' in column '{self.sample.names[column]}' could have a decimal mark or a thousands "
                 "mark. Name the decimal mark with --decimal . or --decimal ,"
             )
-        if mark == "," or any("," in text for text in texts):
+        if mark == "," or has_commas:
             self.marks_used.add(mark)
         return mark
 
@@ -128,8 +133,9 @@ class Spelling:
         first, *rivals = [pattern for pattern, count in counts.items() if count == max(counts.values())]
         for rival in rivals if first != learned else ():
             if len(differing := np.flatnonzero(np.abs(readings[first] - readings[rival]) > 0)):
+                example = texts[int(differing[0])]
                 raise Ambiguous(
-                    f"In '{texts[int(differing[0])]}' of column '{self.sample.names[column]}', day and month could swap. "
+                    f"In '{example}' of column '{self.sample.names[column]}', day and month could swap. "
                     f"Pass --date-format {first} or --date-format {rival}"
                 )
         return first

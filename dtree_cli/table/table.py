@@ -32,7 +32,8 @@ class Texts:
 
     @cached_property
     def tidy(self) -> list[str]:
-        return list(map(tidy, self.typed))
+        joined = "".join(self.typed)
+        return list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, self.typed))
 
     @cached_property
     def counts(self) -> Ints:
@@ -68,6 +69,10 @@ class Table(ABC):
         columns = range(len(self.names)) if columns is None else columns
         self.fetch(columns, as_text=columns)
         return [self.texts(column) for column in columns]
+
+    def adjoining(self, columns: Sequence[Floats]) -> Floats | None:
+        """Results of `numbers` as one matrix, if they already lie side by side and so need no copy."""
+        return None
 
     def dates(self, column: int) -> Floats | None:
         """A column's values, if it is stored as dates."""

@@ -16,7 +16,7 @@ from dtree_cli.table.infer import Column, Typist, decimal_places, shortened
 from dtree_cli.table.numbers import common_unit, read_number
 from dtree_cli.table.spelling import probe
 from dtree_cli.table.table import Table
-from dtree_cli.table.values import is_gap
+from dtree_cli.table.values import is_gap, parse_numbers
 
 MOST_NUMBERED_CLASSES = 10
 _REPEATED = 0.75  # the share of distinct values up to which they count as repeated
@@ -147,7 +147,9 @@ def _finite(values: Floats, name: str, table: Table) -> Floats:
 
 def read_weights(typist: Typist, position: int, labelled: Bools) -> Floats:
     column = typist[position]
-    values = column.values if column.feature.type == "numeric" else np.full(len(labelled), np.nan)
+    values = column.values
+    if column.feature.type != "numeric":  # so that the error names a cell that is at fault
+        values = parse_numbers(typist.table.texts(position), typist.gaps, ".", None).values
     usable: Bools = np.isfinite(values) & (values >= 0)
     _require(typist, position, labelled & ~usable, "weight", "a number from 0 up")
     with np.errstate(over="ignore"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dtree_cli.arrays import Floats, Ints
-from dtree_cli.table.categories import spelling_groups
+from dtree_cli.table.categories import all_differ, spelling_groups
 from dtree_cli.table.cells import Gaps
 from dtree_cli.table.dates import read_dates
 from dtree_cli.table.numbers import is_missing_word, read_number
@@ -51,12 +51,11 @@ def parse_categories(texts: Texts, gaps: Gaps) -> tuple[Floats, tuple[str, ...]]
     """Each row's code, and the categories in their commonest spellings."""
     present = [code for code, text in enumerate(texts.tidy) if text not in gaps]
     cells = [texts.tidy[code] for code in present]
-    groups = spelling_groups(cells)
     recoded = np.full(len(texts.tidy), np.nan)
-    if len(groups) == len(cells):
+    if all_differ(cells):
         recoded[present] = np.arange(len(cells))
         return recoded[texts.codes], tuple(cells)
-    counts = texts.counts[present].tolist()
+    groups, counts = spelling_groups(cells), texts.counts[present].tolist()
     recoded[[present[member] for group in groups for member in group]] = np.repeat(
         np.arange(len(groups)), list(map(len, groups))
     )

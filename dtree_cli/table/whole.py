@@ -12,7 +12,7 @@ from dtree_cli.table.delimited import DelimitedTable
 from dtree_cli.table.frames import FrameTable, parquet_tables, refuse_layout_options
 from dtree_cli.table.layout import Expected, Layout, find_layout
 from dtree_cli.table.options import ReadOptions
-from dtree_cli.table.source import Input, open_input
+from dtree_cli.table.source import Bytes, Input, open_input
 from dtree_cli.table.table import Table
 
 Source = str | os.PathLike[str] | pd.DataFrame  # "-" is standard input
@@ -41,7 +41,7 @@ def _read(source: Source, options: ReadOptions, expected: Expected | None) -> Op
         if file.is_parquet:
             (table,) = parquet_tables(file, options)
             return Opened(table, table.notices)
-        data = b"".join(chunk for chunk, _ in file.chunks(options.encoding) if chunk)
+        data = file.whole(options.encoding)
     layout = text_layout(file, data, options, expected, final=True)
     assert layout is not None
     body = Body(layout)
@@ -50,7 +50,7 @@ def _read(source: Source, options: ReadOptions, expected: Expected | None) -> Op
 
 
 def text_layout(
-    file: Input, data: bytes, options: ReadOptions, expected: Expected | None, *, final: bool
+    file: Input, data: Bytes, options: ReadOptions, expected: Expected | None, *, final: bool
 ) -> Layout | None:
     """`find_layout`, with an error for a file that holds no table."""
     if b"\0" in data[:4]:  # valid UTF-8, but no text: UTF-16 without a byte-order mark looks so
