@@ -11,7 +11,16 @@ from dtree_cli.model.model import Model
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind, Split
 from dtree_cli.render.console import console
-from dtree_cli.render.layout import Column, bar, print_command, print_heading, print_table, print_wrapped
+from dtree_cli.render.layout import (
+    Column,
+    Line,
+    bar,
+    print_command,
+    print_heading,
+    print_lines,
+    print_table,
+    print_wrapped,
+)
 from dtree_cli.render.words import (
     IMPURITIES,
     MOST_LEVELS,
@@ -61,10 +70,11 @@ def print_node(model: Model, contest: Contest) -> None:
     place = f"Node {node}, under node {model.tree.parent[node]}" if node else "Node 0, the root"
     answer = (answer_text(evidence.prediction), f"bold {class_style(evidence.label)}")
     print_wrapped(out, Text.assemble((place, "bold"), ", predicts ", answer))
-    print_wrapped(out, evidence_text(model.schema, evidence), 2)
+    lines = [Line(Text(evidence_text(model.schema, evidence)), None)]
     for position, condition in enumerate(contest.conditions):
-        keyword = ("  and " if position else "where ", "dim")
-        print_wrapped(out, Text.assemble(keyword, condition_text(model.schema, condition)), 2)
+        start = "    and " if position else "  where "
+        lines.append(Line(Text(condition_text(model.schema, condition)), None, start, " " * 10))
+    print_lines(out, lines, [])
     out.print()
 
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from dtree_cli.analysis.evidence import Evidence, evidence_at
-from dtree_cli.analysis.outline import Outline, count_leaves, visible_nodes
+from dtree_cli.analysis.outline import Outline, subtree_levels, visible_nodes
 from dtree_cli.model.conditions import Condition, walk
 from dtree_cli.model.model import Model
 from dtree_cli.render.console import console
@@ -126,9 +126,9 @@ def _bar(shares: tuple[float, ...]) -> Text:
 
 def _print_how_to_see_more(out: Console, model: Model, outline: Outline, model_name: str) -> None:
     tree = model.tree
-    total, hidden = count_leaves(tree, outline.root), sum(outline.hidden.values())
+    total = sum(level.stop - level.start for level in subtree_levels(tree, outline.root))
     folded = [node for node in outline.hidden if node not in outline.children and node != outline.root]
-    note = f"{total - hidden:,} of {counted(total, 'leaf', 'leaves')} shown."
+    note = f"{len(outline.nodes):,} of {total:,} nodes shown."
     if folded:
         heaviest = max(folded, key=lambda node: tree.weight[node])
         print_wrapped(out, Text(f"{note} (+N) marks a folded branch of N leaves. To open one:", "dim"))

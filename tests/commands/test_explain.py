@@ -219,7 +219,7 @@ def test_wide_characters_and_many_classes_fit_80_columns(dtree, train, write_csv
     shown = dtree("explain", model).out
     assert max(map(cell_len, shown.splitlines())) <= 80
     assert len({cell_len(line) for line in shown.splitlines() if re.search(r"[├└] .*  \d+$", line)}) == 1
-    assert re.search(r"\d+ of \d+ leaves shown", shown)
+    assert re.search(r"\d+ of \d+ nodes shown", shown)
 
 
 def test_one_leaf_and_a_very_deep_tree(dtree, train, write_csv):

@@ -46,16 +46,9 @@ function observed(node) {
   return regression ? [statsOf(node)[1]] : statsOf(node).map((count) => count / (weightOf[node] || 1));
 }
 
-// A node's answer: an empty node has its parent's, and shrinkage pulls each towards its ancestors'.
+// A node's answer. The page lists the answers only if some differ from what was observed.
 function valuesOf(node) {
-  let values = observed(0);
-  for (const step of pathTo(node).slice(1).filter((step) => weightOf[step] > 0)) {
-    const above = parentOf[step];
-    const [own, before] = [observed(step), observed(above)];
-    const trust = weightOf[above] / (weightOf[above] + model.shrinkage);
-    values = model.shrinkage ? values.map((value, at) => value + (own[at] - before[at]) * trust) : own;
-  }
-  return regression ? values : values.map((value) => Math.min(Math.max(value, 0), 1));
+  return model.values ? model.values[node] : observed(node);
 }
 
 function branchAt(node, row) {

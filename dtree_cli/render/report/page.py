@@ -71,7 +71,7 @@ def _model_data(model: Model) -> dict[str, Any]:
         conditions[visit.node] = condition_text(schema, visit.entry) if visit.entry else "All rows"
     return {name: _compact(getattr(tree, name).tolist()) for name in _ARRAYS} | {
         "stats": _compact(tree.stats.ravel().tolist()),
-        "shrinkage": tree.shrinkage,
+        "values": tree.values.tolist() if tree.shrinkage or not tree.weight.all() else None,
         "labels": None if tree.regression else model.labels.tolist(),
         "costs": None if model.costs is None else (model.costs / model.costs.max()).tolist(),
         "tie": CLASS_TIE,

@@ -89,7 +89,8 @@ def _confusion(confusion: Confusion) -> str:
         rows.append(f'<tr><th scope="row">{text(confusion.classes[true])}</th>{cells}{_aside(recall[true])}</tr>')
     rows.append(f'<tr><th class="aside">Precision</th>{"".join(_aside(precision[label]) for label in shown)}</tr>')
     cut = _note(f"The {len(shown)} commonest of {len(totals):,} classes.") if len(shown) < len(totals) else ""
-    return f'<div class="scroll"><table id="confusion">{"".join(rows)}</table></div>{cut}'
+    size = "dense" if len(shown) > 6 else "roomy"
+    return f'<div class="scroll"><table id="confusion" class="{size}">{"".join(rows)}</table></div>{cut}'
 
 
 def rules(model: Model, listed: RuleSet) -> str:
