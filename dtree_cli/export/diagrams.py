@@ -74,6 +74,8 @@ def _dot_text(lines: list[str]) -> str:
 def _mermaid_text(lines: list[str]) -> str:
     """Mermaid reads HTML, Markdown, formulas and icons in a label, so nearly every ASCII mark becomes its code."""
     marks = re.compile(r"[^\w\s,=().\-\x80-\U0010ffff]|_|^-|(?<=\d)[.)](?= )")
+    # Mermaid 11 acts on $$ and \n even as codes, unless an invisible word joiner parts the two characters.
+    lines = [re.sub(r"\$(?=\$)|\\(?=n)", "\\g<0>\u2060", line) for line in lines]
     return '"' + "<br>".join(marks.sub(lambda mark: f"#{ord(mark[0])};", line) for line in lines) + '"'
 
 

@@ -54,7 +54,7 @@ def drawn_by_mermaid(model):
         cwd=os.environ["DTREE_MERMAID_DIR"],
     )
     drawn = {"nodes": {}, "edges": []}
-    for group in ElementTree.fromstring(svg).findall(".//{*}g[@data-id]"):
+    for group in ElementTree.fromstring(svg.decode().replace("\u2060", "")).findall(".//{*}g[@data-id]"):
         kind, text = group.get("class").split()[0], "\n".join(filter(str.strip, group.itertext()))
         if kind == "node":
             drawn["nodes"][group.get("data-id")] = text
