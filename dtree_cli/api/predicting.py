@@ -131,6 +131,8 @@ class Predictor:
         parts = [self._describe(condition, all_gaps) for condition in self._conditions[node]]
         if not tree.is_leaf[node]:
             parts.append(f"{schema.features[tree.feature[node]].name} is {'missing' if at_gap else 'unseen'}")
+        if len(parts) > 1:
+            parts = [f"({part})" if part.endswith(" or missing") else part for part in parts]
         return " and ".join(parts) or "always"
 
     @functools.cached_property

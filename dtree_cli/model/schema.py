@@ -17,6 +17,8 @@ ColumnType = Literal["numeric", "categorical", "date"]
 UNSEEN = -1.0  # the code of a category that training never saw
 SECONDS_PER_DAY = 86_400
 EPOCH = datetime(1970, 1, 1)
+# Databases write the calendar's last instant for "never", which a float rounds up to the year 10000.
+_EARLIEST, _LATEST = ((end.replace(microsecond=0) - EPOCH).total_seconds() for end in (datetime.min, datetime.max))
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class Feature:
         if self.type == "categorical":
             return "unseen" if value == UNSEEN else self.categories[int(value)]
         if self.type == "date":
-            return (EPOCH + timedelta(seconds=float(value))).isoformat(sep=" ").removesuffix(" 00:00:00")
+            moment = EPOCH + timedelta(seconds=min(max(float(value), _EARLIEST), _LATEST))
+            return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
         return exact_number(value)
 
 

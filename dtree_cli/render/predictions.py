@@ -15,7 +15,9 @@ from dtree_cli.table.stream import Stream
 from dtree_cli.table.table import Table
 from dtree_cli.text import exact_number, inert_json
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _MOST_KEPT = 2**25  # bytes of line endings
+_CELLS_AT_ONCE = 2**16  # as Python strings, cells take ten times their size
 
 
 class Writer(ABC):
@@ -84,7 +86,12 @@ class CsvWriter(Writer):
     def _with_cells(self, table: Table, endings: list[bytes], chosen: Ints) -> bytes | memoryview:
         if isinstance(table, DelimitedTable):
             return table.records.joined(len(table.names), endings, chosen)
-        return _lines(table, lambda column, text: self.delimiter * (column > 0) + self._cell(text), endings, chosen)
+
+        def cells(column: int, texts: list[str]) -> list[str]:
+            before = self.delimiter if column else ""
+            return [before + self._cell(text) for text in texts]
+
+        return _lines(table, cells, endings, chosen)
 
 
 class JsonLinesWriter(Writer):
@@ -102,20 +109,28 @@ class JsonLinesWriter(Writer):
         return f"{members}\n" if self.only else f",{members[1:]}\n"
 
     def _with_cells(self, table: Table, endings: list[bytes], chosen: Ints) -> bytes:
-        def member(column: int, text: str) -> str:
-            plain = text.isprintable() and '"' not in text and "\\" not in text
-            return f'{self._keys[column]}"{text}"' if plain else self._keys[column] + _json(text)
+        def members(column: int, texts: list[str]) -> list[str]:
+            key, joined = self._keys[column], "".join(texts)
+            if joined.isprintable() and '"' not in joined and "\\" not in joined:
+                return [f'{key}"{text}"' for text in texts]
+            return [key + _json(text) for text in texts]
 
-        return _lines(table, member, endings, chosen)
+        return _lines(table, members, endings, chosen)
 
 
 def _json(value: Any) -> str:
-    return inert_json(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return inert_json(_ENCODER.encode(value))
 
 
-def _lines(table: Table, write: Callable[[int, str], str], endings: list[bytes], chosen: Ints) -> bytes:
-    pieces = np.empty((len(table), len(table.names) + 1), object)
-    for column, texts in enumerate(table.all_texts()):
-        pieces[:, column] = np.array([write(column, text) for text in texts.typed], object)[texts.codes]
-    pieces[:, -1] = np.array([ending.decode() for ending in endings], object)[chosen]
-    return "".join(pieces.ravel().tolist()).encode(errors="replace")
+def _lines(table: Table, write: Callable[[int, list[str]], list[str]], endings: list[bytes], chosen: Ints) -> bytes:
+    """Build lines cell by cell. `write` gets a column's position and its distinct cells."""
+    tails, parts = np.array([ending.decode() for ending in endings], object), []
+    step = max(_CELLS_AT_ONCE // len(table.names), 100)
+    for start in range(0, len(table), step):
+        rows = table.take(slice(start, start + step))
+        pieces = np.empty((len(rows), len(rows.names) + 1), object)
+        for column, texts in enumerate(rows.all_texts()):
+            pieces[:, column] = np.array(write(column, texts.typed), object)[texts.codes]
+        pieces[:, -1] = tails[chosen[start : start + step]]
+        parts.append("".join(pieces.ravel().tolist()).encode(errors="replace"))
+    return b"".join(parts)

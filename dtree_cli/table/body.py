@@ -1,5 +1,6 @@
 """Tell the data rows of a file from the rest, however its text arrives."""
 
+import codecs
 import re
 from dataclasses import dataclass, field
 
@@ -88,12 +89,7 @@ class Body:
         header = self.layout.header or b""
         if len(header) < _SHORTEST_HEADER:
             return np.zeros(0, np.int64)
-        data, alike = np.frombuffer(records.data, np.uint8), np.flatnonzero(records.sizes == len(header))
-        for offset, byte in enumerate(header):
-            if not len(alike):
-                break
-            alike = alike[data[records.starts[alike] + offset] == byte]
-        return alike
+        return np.union1d(records.equal_to(header), records.equal_to(codecs.BOM_UTF8 + header))
 
     def _footer_start(self, records: Records, empty: Bools) -> int:
         """The first of the records at the end that are totals, notes or empty, should no data follow them."""

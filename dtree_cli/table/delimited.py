@@ -1,5 +1,6 @@
 """Tables of delimited text. pandas parses the cells, a block of records at a time."""
 
+import codecs
 import io
 import os
 import re
@@ -111,7 +112,7 @@ class DelimitedTable(Table):
         width = len(self.names)
         gaps: Any = dict.fromkeys(numeric, _GAPS) if wordy else _GAPS
         frame = pd.read_csv(
-            io.BytesIO(records.joined(width)),
+            io.BytesIO(codecs.BOM_UTF8 + records.joined(width)),  # pandas drops one, so it must not be a cell's
             sep=records.delimiter,
             header=None,
             names=range(width),

@@ -1,5 +1,6 @@
 """Where the table is in a file: its separator, its header, and what stands above them."""
 
+import codecs
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -22,10 +23,10 @@ DELIMITERS = ("\t", ";", ",", "|")  # the first wins a tie, since numbers and na
 HEAD = 60  # the records that are looked at
 _WIDEST_LOOK = 200  # the columns that are looked at
 
-_BOM = "\ufeff".encode()
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r(?=[^\n])|\n)")
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[ ,;]*(?:\r\n|\r(?=[^\n])|\n)', re.IGNORECASE)
 _UNIT = re.compile(rf"\(.*\)|\[.*\]|{CURRENCY}|:?--+:?")
+_COMMENTS = ("# ", "//", "```")
 _NO_VALUE = Gaps()
 
 
@@ -98,7 +99,7 @@ def unique_names(cells: list[str]) -> tuple[list[str], tuple[str, ...]]:
 
 def _opening(data: Bytes, options: ReadOptions) -> tuple[Position | None, str | None]:
     """The position after any byte-order mark, skipped lines and `sep=` line, and the separator that this names."""
-    offset, line = len(_BOM) if data[:3] == _BOM else 0, 1
+    offset, line = 3 if data[:3] == codecs.BOM_UTF8 else 0, 1
     while line <= (options.skip_rows or 0):
         if (skipped := _LINE.match(data, offset)) is None:
             return None, None
@@ -178,10 +179,13 @@ def _count_titles(records: Records, rows: list[list[str]]) -> int:
         row, before_gap = rows[top], bool((np.diff(records.lines[top : top + 8]) > 1).any())
         sparse = 2 * sizes[top] <= width and not (len(row) == width == 2 and row[1])
         narrow = len(row) < width and (len(row) < width - 1 or before_gap)
-        comment = row[0].startswith(("# ", "//", "```")) and records.n_cells[top] != records.n_cells[-1]
+        comment = row[0].startswith(_COMMENTS) and records.n_cells[top] != records.n_cells[-1]
         if not (sparse or narrow or comment or _names_groups(rows[top:])):
-            # Sparse rows above a row of data are data too, unless they are plainly narrower.
-            return 0 if top and len(rows[0]) >= width and _is_data(row, rows[top + 1 :]) and sizes[0] > 1 else top
+            # With data right below it, a row of several cells is sparse data, or a header that the data outgrows.
+            if top and _is_data(row, rows[top + 1 :]) and not rows[top - 1][0].startswith(_COMMENTS):
+                while top and sizes[top - 1] > 1 and records.lines[top] == records.lines[top - 1] + 1:
+                    top -= 1
+            return top
     return len(rows) - 1 if len(rows) > 1 and sizes[-1] > 1 and max(sizes[:-1]) == 1 else 0
 
 

@@ -58,6 +58,15 @@ class Records:
     def raw(self, index: int) -> bytes:
         return self.data[self.facts[_START, index] : self.facts[_END, index]]
 
+    def equal_to(self, text: bytes) -> Ints:
+        """The positions of the records that are exactly `text`."""
+        data, alike = np.frombuffer(self.data, np.uint8), np.flatnonzero(self.sizes == len(text))
+        for offset, byte in enumerate(text):
+            if not len(alike):
+                break
+            alike = alike[data[self.starts[alike] + offset] == byte]
+        return alike
+
     def cells(self, index: int) -> list[str]:
         """One record's cells, without their outer spaces."""
         text = self.raw(index).decode()

@@ -119,6 +119,7 @@ def test_an_unreadable_cell_matters_only_on_its_rows_path(trained):
     assert Path("out.csv").read_text() == lines("p,q,prediction,leaf / 1,oops,a,1 / 9,oops,, / 9,9,c,4")
     assert outcome.status == 1
     assert "1 row got no prediction: 'oops' in column 'q' on line 3" in outcome.err
+    assert run("p,q / 9,", "--only", "--rule").out.count("(") == 1
     assert run("p,q / 9,oops", "--only").out == lines('prediction / ""')
     assert run("p,q / 9,oops", "--only", "--format", "jsonl").out == '{"prediction":null}\n'
 

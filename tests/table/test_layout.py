@@ -69,7 +69,7 @@ ANNOUNCED = {
     "totals": CLEAN + "Total,18821.25,,\n",
     "footnote": CLEAN + "\nSource: the shop's books, 2024\nPrices include tax\n",
     "code fence": f"```csv\n{CLEAN}```\n",
-    "joined files": "\n".join([HEADER, *ROWS[:3], HEADER, *ROWS[3:]]),
+    "joined files": "\n".join([HEADER, *ROWS[:3], HEADER, "\ufeff" + HEADER, *ROWS[3:]]),
 }
 VARIANTS = SILENT | ANNOUNCED
 
@@ -196,6 +196,7 @@ def test_short_rows_are_padded_and_counted(load):
     ("text", "message"),
     [
         ("k,x,y / a,1,p / red, dark,2,q / b,3,p", "Line 3 has 4 cells"),
+        ("p,q,y / 1,5,2,5,a / 3,5,4,5,b / 5,5,6,5,a", "Line 2 has 5 cells"),
         ("a,y / r1,1,p / r2,2,q", "Line 2 has 3 cells"),
         ('k,y / a,p / "b,q / c,p', "line 3 is not closed"),
         ('k,y / "a,p / b,q / "c",p', "line 2 is not closed"),

@@ -123,6 +123,11 @@ def test_a_zone_is_brought_to_utc(column):
     assert column(["1970-01-01T02:00:00+02:00", "1970-01-01 00:01:00Z", "1970-1-2"])[1] == [0, 60, 86_400]
 
 
+def test_the_last_instant_of_the_calendar_can_be_shown(column):
+    feature, values, _ = column(["2024-01-15", "9999-12-31 23:59:59.999999"])
+    assert list(map(feature.show, values)) == ["2024-01-15", "9999-12-31 23:59:59"]
+
+
 def test_day_and_month_that_could_swap_need_a_format(column, load, write_csv):
     with pytest.raises(DataError, match="--date-format %d/%m/%Y or --date-format %m/%d/%Y"):
         column(["02/01/1970", "03/01/1970"])
