@@ -89,7 +89,7 @@ class Body:
         header = self.layout.header or b""
         if len(header) < _SHORTEST_HEADER:
             return np.zeros(0, np.int64)
-        return np.union1d(records.equal_to(header), records.equal_to(codecs.BOM_UTF8 + header))
+        return np.union1d(records.equal_to(header), records.equal_to(codecs.BOM_UTF8 + header)).astype(np.int64)
 
     def _footer_start(self, records: Records, empty: Bools) -> int:
         """The first of the records at the end that are totals, notes or empty, should no data follow them."""
