@@ -242,3 +242,15 @@ assert not any(run([view[0], {tennis!r}, *view[1:]]) for view in {views!r})
 assert "pandas" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_colour_adds_bars_and_changes_no_word(dtree, tennis, monkeypatch):
+    plain = [dtree("explain", tennis, *view).out for view in ([], ["--rules"])]
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    coloured = [dtree("explain", tennis, *view).out for view in ([], ["--rules"])]
+    assert "■" in coloured[0]
+    for with_colour, without in zip(coloured, plain, strict=True):
+        assert "\x1b[1;34mNo" in with_colour
+        assert re.sub(r"\x1b\[[\d;]*m|■", "", with_colour).split() == without.split()
