@@ -17,6 +17,7 @@ class Contest:
 
 
 def contest_at(model: Model, node: int) -> Contest:
+    model.check_node(node)
     tree = model.tree
     conditions = path_conditions(model.schema, tree, node)
     if tree.is_leaf[node]:

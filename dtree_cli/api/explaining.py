@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dtree_cli.analysis.contest import Contest, contest_at
 from dtree_cli.analysis.flips import Flips, Goal, find_flips
 from dtree_cli.analysis.reasons import Prediction, Reasons, reasons_for
 from dtree_cli.analysis.rules import RuleSet, rules_of
@@ -28,12 +27,6 @@ class RowExplanation:
     held: tuple[int, ...]
     flips: Flips
     notices: tuple[str, ...]
-
-
-def explain_node(model: Model, node: int = 0) -> Contest:
-    """How rows reach a node, the split that it makes, and the runners-up."""
-    model.check_node(node)
-    return contest_at(model, node)
 
 
 def list_rules(model: Model, *, node: int = 0, only_class: str | None = None) -> RuleSet:

@@ -10,6 +10,7 @@ from dtree_cli.errors import UsageError
 from dtree_cli.table.options import ReadOptions
 
 if TYPE_CHECKING:
+    from dtree_cli.api.explaining import RowExplanation
     from dtree_cli.model.model import Model
 
 _WHOLE = "The whole model"
@@ -66,21 +67,15 @@ def explain(
         _refuse({"--class": only_class is not None, f"--format {output_format}": tabular}, "needs --rules")
     _refuse({"--depth": depth is not None and depth < 0}, "must be 0 or more")
 
-    from dtree_cli.api.explaining import explain_row, parse_assignments
     from dtree_cli.model.file import load_model
-    from dtree_cli.render.console import notify, print_json
-    from dtree_cli.render.explained import row_fields
-    from dtree_cli.render.row import print_row
 
     model = load_model(model_path)
     if one_row:
+        from dtree_cli.api.explaining import explain_row, parse_assignments
+
         values = parse_assignments(model.schema, assignments or ())
         explanation = explain_row(model, data, row=row, values=values, reach=reach, hold=hold or (), reading=reading)
-        notify(explanation.notices)
-        if output_format == "json":
-            print_json(row_fields(model, explanation))
-        else:
-            print_row(model, explanation)
+        _show_row(model, explanation, output_format)
     elif rules:
         _show_rules(model, node or 0, only_class, output_format)
     else:
@@ -91,6 +86,18 @@ def _refuse(given: Mapping[str, object], reason: str) -> None:
     for name, present in given.items():
         if present:
             raise UsageError(f"{name} {reason}.")
+
+
+def _show_row(model: "Model", explanation: "RowExplanation", output_format: str) -> None:
+    from dtree_cli.render.console import notify, print_json
+    from dtree_cli.render.explained import row_fields
+    from dtree_cli.render.row import print_row
+
+    notify(explanation.notices)
+    if output_format == "json":
+        print_json(row_fields(model, explanation))
+    else:
+        print_row(model, explanation)
 
 
 def _show_rules(model: "Model", node: int, only_class: str | None, output_format: str) -> None:
@@ -109,17 +116,18 @@ def _show_rules(model: "Model", node: int, only_class: str | None, output_format
 def _show_model(
     model: "Model", name: str, node: int | None, depth: int | None, everything: bool, output_format: str
 ) -> None:
+    from dtree_cli.analysis.contest import contest_at
     from dtree_cli.analysis.importances import importances
     from dtree_cli.analysis.outline import visible_nodes
-    from dtree_cli.api.explaining import explain_node
     from dtree_cli.render.console import print_json
-    from dtree_cli.render.explained import model_fields
     from dtree_cli.render.overview import print_importances, print_node, print_runners_up, print_summary
     from dtree_cli.render.tree import print_tree
 
-    contest = explain_node(model, node or 0)
+    contest = contest_at(model, node or 0)
     most_lines = None if everything or depth is not None else _MOST_LINES
     if output_format == "json":
+        from dtree_cli.render.explained import model_fields
+
         outline = visible_nodes(model.tree, contest.node, depth, most=None)
         print_json(model_fields(model, outline, contest, importances(model)))
     elif node is None:
