@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ FOLDER = Path(os.environ.get("DTREE_BENCHMARK_DATA", Path(__file__).parent / "da
 
 
 def numeric(n_rows, n_classes=3, n_features=20, seed=0):
-    """Five features carry the signal, and noise as strong as any of them keeps the classes mixed. 0 classes: a number."""
+    """Five features carry the signal, and noise keeps the classes mixed. With 0 classes the target is a number."""
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(n_rows, n_features)).round(5)
     signal = x[:, 0] + x[:, 1] * x[:, 2] + np.sin(2 * x[:, 3]) + 0.5 * x[:, 4] + rng.normal(size=n_rows)
@@ -32,7 +33,9 @@ def flights():
 def text(n_rows, n_levels, n_features):
     frame = numeric(n_rows, n_features=n_features, seed=1)
     names = np.array([f"level {code}" for code in np.random.default_rng(0).permutation(n_levels)])
-    return frame.assign(**{name: names[(frame[name].rank(pct=True) * (n_levels - 1e-6)).astype(int)] for name in frame.columns[:-1]})
+    return frame.assign(
+        **{name: names[(frame[name].rank(pct=True) * (n_levels - 1e-6)).astype(int)] for name in frame.columns[:-1]}
+    )
 
 
 def with_gaps(n_rows):
@@ -74,10 +77,12 @@ TABLES = {
 }
 
 
-def table(name):
-    path = FOLDER / f"{name}.csv"
-    if not path.exists():
-        FOLDER.mkdir(exist_ok=True)
-        TABLES[name]().to_csv(path.with_suffix(".part"), index=False)
-        path.with_suffix(".part").rename(path)
-    return path
+def table_path(name):
+    return FOLDER / f"{name}.csv"
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name in sys.argv[1:]:
+        TABLES[name]().to_csv(FOLDER / "unfinished", index=False)
+        (FOLDER / "unfinished").rename(table_path(name))

@@ -143,7 +143,7 @@ class Cuts:
         gain: cython.double = self.node.gain()
         margin: cython.double = -self.node.tolerance if cut < self.cut else self.node.tolerance  # the lowest wins ties
         if gain > self.gain + margin and self.node.sides_suffice() and self.wide_enough(cut):
-            self.gain, self.cut, self.missing = gain, cut, not self.gaps_left
+            self.gain, self.cut, self.missing = gain, cut, 0 if self.gaps_left else 1
             self.left_mass = self.node.sums[self.node.left]
 
     @cython.cfunc

@@ -107,7 +107,7 @@ class Outcome:
         position: cython.Py_ssize_t
         for position in range(self.node.size):
             second += branch[position] * self.node.block.weights[self.node.start + position]
-        return 2 * second > self.node.weight * (1 + 1e-12)
+        return 1 if 2 * second > self.node.weight * (1 + 1e-12) else 0
 
     def settle(self, feature: cython.Py_ssize_t, branch_array: Any) -> None:
         branch: cython.p_int = ints(branch_array)

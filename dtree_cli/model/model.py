@@ -11,6 +11,7 @@ from dtree_cli.errors import UsageError
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.settings import Settings
 from dtree_cli.model.tree import Split, Tree
+from dtree_cli.text import counted
 
 CLASS_TIE = 1e-9  # expected costs this close to the least tie, so rounding never decides a class
 
@@ -57,6 +58,12 @@ class Model:
     estimate: Estimate | None = None
     path: tuple[PathStep, ...] = ()  # a sample of the subtrees among which cross-validation chose
     rivals: dict[int, tuple[Rival, ...]] = field(default_factory=dict)  # runners-up at the top nodes, best first
+
+    def __repr__(self) -> str:
+        tree, estimate = self.tree, self.estimate
+        size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}, {counted(self.rows, 'row')}"
+        score = f", held-out {estimate.metric} {estimate.score:.3f}" if estimate else ""
+        return f"<Model of {self.schema.target!r}: {self.settings.algorithm} {self.schema.task}, {size}{score}>"
 
     @property
     def impurity(self) -> Impurity:

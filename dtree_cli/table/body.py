@@ -65,6 +65,8 @@ class Body:
 
     def _data_rows(self, records: Records, empty: Bools) -> Records:
         width = len(self.layout.names)
+        if self.layout.features_only:  # dropping such a row would shift all later answers against their rows
+            empty = empty & (records.n_cells != width)
         repeated = self._repeats_header(records)
         self._remark("header", records.lines[repeated])
         if self.mention_empty_rows:

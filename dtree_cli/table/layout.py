@@ -47,6 +47,7 @@ class Layout:
     n_named: int  # the columns before the nameless ones that trailing separators make
     labels: frozenset[str] = frozenset()  # cells known to be data, though they may read as "Total"
     notices: tuple[str, ...] = ()
+    features_only: bool = False  # whether a model reads every column, so that a row of gaps is still a row
 
 
 def find_layout(data: Bytes, options: ReadOptions, expected: Expected | None, *, final: bool) -> Layout | None:
@@ -79,7 +80,9 @@ def find_layout(data: Bytes, options: ReadOptions, expected: Expected | None, *,
     if top:
         notice = f"Skipped {counted(int(records.lines[top]) - 1, 'line')} above the table; --skip-rows N changes that."
         layout = replace(layout, notices=(notice, *layout.notices))
-    return replace(layout, labels=_labels(records[top + has_header :], expected))
+    features = {feature.name.casefold() for feature in expected.schema.features} if expected else set()
+    features_only = all(name.casefold() in features for name in layout.names)
+    return replace(layout, labels=_labels(records[top + has_header :], expected), features_only=features_only)
 
 
 def unique_names(cells: list[str]) -> tuple[list[str], tuple[str, ...]]:

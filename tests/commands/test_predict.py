@@ -241,3 +241,12 @@ def test_a_closed_pipe_is_quiet(trained):
         assert process.stdout.readline() == b"x,prediction\n"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("rows", "answers"),
+    [("p,q\n,\n9,5\n\n,\n9,5\n,\n", "abab"), ("p\n\n9\n\n9\n\n", "abab"), ("id,p\n,\nr1,9\n,\nr2,\n", "ba")],
+)
+def test_a_row_of_gaps_is_answered_where_nothing_else_could_fill_it(dtree, write_csv, rows, answers):
+    dtree("train", write_csv("p,q,y / 1,5,a / 2,5,a / 9,5,b"))
+    assert dtree("predict", "data.dtree.json", "--only", stdin=rows).out.split() == ["prediction", *answers]
