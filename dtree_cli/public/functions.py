@@ -1,0 +1,208 @@
+"""One function for each job of the command line. Notices and cautions go to the logger `dtree_cli`."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any, Unpack
+
+import pandas as pd
+
+from dtree_cli.analysis import importances as ranking
+from dtree_cli.analysis.divisions import Unit
+from dtree_cli.api import explaining, predicting, scoring
+from dtree_cli.api.gains import GainRequest, compute_gains
+from dtree_cli.api.pruning import PruneRequest, run_pruning
+from dtree_cli.api.training import plan_training, run_training
+from dtree_cli.choices import Algorithm, Criterion, Pruning
+from dtree_cli.export import DialectName
+from dtree_cli.export.diagrams import to_dot, to_mermaid
+from dtree_cli.export.python import to_python
+from dtree_cli.learn.metrics import ClassificationScores, RegressionScores
+from dtree_cli.model.file import load_model, save_model
+from dtree_cli.model.model import Model
+from dtree_cli.model.settings import Settings
+from dtree_cli.public.options import (
+    Names,
+    PruningKeywords,
+    ReadingKeywords,
+    TableKeywords,
+    TrainingKeywords,
+    as_texts,
+    build,
+    refuse_unknown,
+    training_request,
+    typed,
+)
+from dtree_cli.render.explained import row_fields, rule_fields
+from dtree_cli.render.gain_fields import gain_fields
+from dtree_cli.render.rules import rule_text
+from dtree_cli.render.tree import print_tree
+from dtree_cli.table.load import Source
+from dtree_cli.table.options import ReadOptions, Roles
+from dtree_cli.text import printable
+
+__all__ = ["print_tree", "to_dot", "to_mermaid", "to_python"]  # these suit a Python caller as they are
+
+
+def tell(messages: Iterable[str], topic: str = "notices") -> None:
+    """Log as warnings, which Python shows even where logging is not set up."""
+    for message in messages:
+        logging.getLogger(f"dtree_cli.{topic}").warning("%s", printable(message))
+
+
+def train(source: Source, target: str | None = None, **options: Unpack[TrainingKeywords]) -> Model:
+    """Grow, prune and score a tree on a DataFrame or a file. The default target is the last column."""
+    refuse_unknown(options, TrainingKeywords, "target")
+    job = plan_training(source, training_request({**options, "target": target}))
+    tell(job.notices)
+    trained = run_training(job)
+    tell(trained.cautions, "cautions")
+    return trained.model
+
+
+def prune(
+    model: Model,
+    method: Pruning | None = None,
+    *,
+    node: int | Iterable[int] = (),
+    data: Source | None = None,
+    **options: Unpack[PruningKeywords],
+) -> Model:
+    """A smaller model. `data` is the table that it was trained on, and `node` names nodes to make leaves."""
+    refuse_unknown(options, PruningKeywords, "method", "node", "data")
+    request = PruneRequest(
+        settings=build(Settings, {**options, "prune": typed("method", method, Pruning | None)}),
+        nodes=[typed("node", each, int) for each in (node if isinstance(node, Iterable) else [node])],
+        data=data,
+        validation=options.get("validation"),
+        reading=build(ReadOptions, options),
+        threads=typed("threads", options.get("threads"), int | None),
+    )
+    pruned = run_pruning(model, request)
+    tell(pruned.notices)
+    return pruned.model
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write the model file that the commands read. A failure leaves any earlier file whole."""
+    save_model(model, path)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read and validate a model file."""
+    return load_model(path)
+
+
+def predict(
+    model: Model,
+    source: Source,
+    *,
+    proba: bool = False,
+    leaf: bool = False,
+    rule: bool = False,
+    strict: bool = False,
+    **options: Unpack[ReadingKeywords],
+) -> pd.DataFrame:
+    """The column `prediction`, then any of `proba_<label>`, `leaf` and `rule`, with a DataFrame's own index.
+
+    Classes are text. A row whose path needs an unreadable cell gets missing values; `strict` makes that an error,
+    and an unseen category too.
+    """
+    refuse_unknown(options, ReadingKeywords, "proba", "leaf", "rule", "strict")
+    reading = build(ReadOptions, options)
+    answers = predicting.predict(model, source, reading, proba=proba, leaf=leaf, rule=rule, strict=strict)
+    tell(answers.attrs["notices"])
+    return answers
+
+
+def evaluate(
+    model: Model, source: Source, *, weight: str | None = None, **options: Unpack[ReadingKeywords]
+) -> ClassificationScores | RegressionScores:
+    """Score a model on rows whose target is known."""
+    refuse_unknown(options, ReadingKeywords, "weight")
+    weight = typed("weight", weight, str | None)
+    evaluation = scoring.evaluate(model, source, build(ReadOptions, options), weight=weight)
+    tell(evaluation.notices)
+    return evaluation.scores
+
+
+def gain_table(
+    source: Source,
+    target: str | None = None,
+    *,
+    where: Names = (),
+    algorithm: Algorithm = "auto",
+    criterion: Criterion | None = None,
+    unit: Unit | None = None,
+    **options: Unpack[TableKeywords],
+) -> pd.DataFrame:
+    """Each feature's best split among the rows that meet `where`, best first. `attrs` has the node's own figures."""
+    refuse_unknown(options, TableKeywords, "target", "where", "algorithm", "criterion", "unit")
+    request = GainRequest(
+        roles=build(Roles, {**options, "target": target}),
+        reading=build(ReadOptions, options),
+        algorithm=algorithm,
+        criterion=criterion,
+        where=as_texts(where),
+        unit=typed("unit", unit, Unit | None),
+    )
+    gains = compute_gains(source, request)
+    tell(gains.notices)
+    fields = gain_fields(gains.table)
+    table = pd.DataFrame(fields.pop("features")).set_index("name")
+    table.attrs.update(fields.items())
+    return table
+
+
+def rules(model: Model, *, node: int = 0, only_class: object = None) -> pd.DataFrame:
+    """One if-then rule for each leaf below `node`, the best supported first. `attrs` says where gaps go."""
+    found = explaining.list_rules(model, node=node, only_class=None if only_class is None else str(only_class))
+    fields = rule_fields(model, found)
+    columns = ["prediction", "rows", "support", "deviation" if model.tree.regression else "confidence", "node"]
+    table = pd.DataFrame(fields.pop("rules"), columns=columns)
+    table.insert(0, "rule", [rule_text(model.schema, rule) for rule in found.rules])
+    table.attrs.update(fields.items())
+    return table
+
+
+def importances(model: Model) -> pd.DataFrame:
+    """Each feature's share of the drop in impurity and its number of splits, the most important first."""
+    return pd.DataFrame(map(asdict, ranking.importances(model))).set_index("name")
+
+
+def explain(
+    model: Model,
+    row: "Mapping[str, object] | pd.Series[Any]",
+    *,
+    reach: str | float | None = None,
+    hold: Names = (),
+) -> dict[str, Any]:
+    """Why one row gets its answer, and the smallest changes that give the class or number `reach`.
+
+    `row` is a row of a DataFrame, or maps features to values. The result has the keys of `dtree explain --format json`.
+    """
+    held = as_texts(hold)
+    if isinstance(row, pd.Series):  # read as `predict` would read its table, whose other columns do no harm
+        explanation = explaining.explain_row(model, pd.DataFrame([row.to_dict()]), reach=reach, hold=held)
+    else:
+        explanation = explaining.explain_row(model, values=row, reach=reach, hold=held)
+    tell(explanation.notices)
+    return row_fields(model, explanation)
+
+
+def to_sql(
+    model: Model,
+    dialect: DialectName = "sqlite",
+    *,
+    table: str = "data",
+    proba: bool = False,
+    suffix: str | None = None,
+) -> str:
+    """One SELECT that adds `prediction` to `table`. `suffix` ends the new columns' names."""
+    from dtree_cli.export import sql  # sqlglot is slow to import
+
+    chosen = sql.free_suffix(model, proba) if suffix is None else suffix
+    if chosen and suffix is None:
+        tell([f"The data has a column named like a new one, so the answer is prediction{chosen}."])
+    return sql.to_sql(model, typed("dialect", dialect, DialectName), table, proba=proba, suffix=chosen)

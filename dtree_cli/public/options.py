@@ -1,0 +1,115 @@
+"""The command line's options as keywords, and the requests that they make."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypedDict, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from dtree_cli.api.training import Request
+from dtree_cli.choices import Algorithm, Criterion, Pruning, PruningGoal, Task
+from dtree_cli.errors import UsageError, suggest
+from dtree_cli.model.records import Damaged, checked
+from dtree_cli.model.settings import Settings
+from dtree_cli.table.load import Source
+from dtree_cli.table.options import ReadOptions, Roles
+
+Record = TypeVar("Record")
+Names = str | Iterable[str]
+
+
+class ReadingKeywords(TypedDict, total=False):
+    delimiter: str | None
+    decimal: str | None
+    encoding: str | None
+    na: Names | None
+    header: bool | None
+    skip_rows: int | None
+    date_format: str | None
+
+
+class TableKeywords(ReadingKeywords, total=False):
+    task: Task | None
+    features: Names | None
+    ignore: Names | None
+    categorical: Names | None
+    numeric: Names | None
+    weight: str | None
+
+
+class PruningKeywords(ReadingKeywords, total=False):
+    max_leaves: int | None
+    alpha: float | None
+    one_se: bool
+    prune_for: PruningGoal | None
+    prune_ties: bool
+    confidence: float | None
+    validation: Source | None
+    cv: int | None
+    seed: int
+    threads: int | None
+
+
+class TrainingKeywords(TableKeywords, PruningKeywords, total=False):
+    algorithm: Algorithm
+    criterion: Criterion | None
+    max_depth: int | None
+    min_leaf: float | None
+    min_gain: float
+    root: str | None
+    oblique: bool
+    prune: Pruning | None
+    shrinkage: float | None
+    validation_share: float | None
+    group: str | None
+    order: str | None
+    class_weight: Literal["balanced"] | None
+    cost: Mapping[Any, float] | None
+
+
+def refuse_unknown(options: Mapping[str, object], allowed: Any, *named: str) -> None:
+    """`allowed` is one of the classes above, and `named` are the function's other keywords."""
+    known = [*named, *allowed.__annotations__]
+    for name in options:
+        if name not in known:
+            raise UsageError(f"There is no option '{name}'. {suggest(name, known)}")
+
+
+def build(kind: type[Record], options: Mapping[str, Any]) -> Record:
+    """A dataclass from those of the options that are its fields."""
+    given = {name: hint for name, hint in get_type_hints(kind).items() if options.get(name) is not None}
+    return kind(**{name: typed(name, options[name], hint) for name, hint in given.items()})
+
+
+def typed(name: str, value: Any, hint: Any) -> Any:
+    """Check a value by the model file's own rules, so that whatever trains can also be saved and loaded."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if get_origin(hint) is tuple:
+        return as_texts(value)
+    if str in get_args(hint) and type(value) is int:  # a DataFrame may have numbers for column names
+        return str(value)
+    try:
+        return checked(hint, value, f"{name}={value!r}")
+    except Damaged as problem:
+        raise UsageError(f"{problem}.") from None
+
+
+def as_texts(value: object) -> tuple[str, ...]:
+    """A lone value stands for a list of one."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return (str(value),)
+    return tuple(map(str, value))
+
+
+def training_request(options: Mapping[str, Any]) -> Request:
+    balanced = typed("class_weight", options.get("class_weight"), Literal["balanced"] | None) is not None
+    costs = options.get("cost") or {}
+    if not isinstance(costs, Mapping):
+        raise UsageError("cost takes a mapping from classes to numbers, as in cost={'yes': 10}.")
+    return Request(
+        roles=build(Roles, options),
+        reading=build(ReadOptions, options),
+        settings=build(Settings, {**options, "balanced": balanced}),
+        costs={str(label): typed("cost", cost, float) for label, cost in costs.items()},
+        validation=options.get("validation"),
+        threads=typed("threads", options.get("threads"), int | None),
+    )
