@@ -62,7 +62,7 @@ def parse_filter(schema: Schema, text: str) -> Filter:
                     bounds = [(sign, (_value(schema, terms, sign, bound),)) for sign, bound in lower]
                     return replace(found, tests=(*bounds, *found.tests))
             except UsageError as error:
-                complaint = error
+                complaint = complaint or error
     raise complaint or UsageError(_unreadable(schema, text))
 
 

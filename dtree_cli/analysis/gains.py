@@ -15,7 +15,7 @@ from dtree_cli.model.schema import Feature, Schema
 from dtree_cli.model.settings import Settings
 from dtree_cli.model.tree import Split
 
-Stop = Literal["pure", "light", "inseparable", "disallowed", "weak", "depth", "leaves", "empty"]
+Stop = Literal["pure", "light", "inseparable", "disallowed", "weak", "depth", "leaves", "negligible", "empty"]
 Loss = Literal["disallowed", "below-average", "outscored"]
 
 _ANY_WEIGHT = 1e-100

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
-
 from dtree_cli.analysis.gains import Choice, GainTable, gain_table
 from dtree_cli.analysis.outline import count_leaves
-from dtree_cli.learn.problem import Problem
+from dtree_cli.learn.problem import Problem, SplitRules
 from dtree_cli.learn.survey import replay
 from dtree_cli.learn.team import Team
 from dtree_cli.model.conditions import Condition, path_conditions, reachable_condition
@@ -47,9 +45,10 @@ class Growth:
 def retell(problem: Problem, tree: Tree, final: Model, team: Team) -> Growth:
     """`tree` was grown from `problem`, and pruning made `final` of it."""
     schema, tables = final.schema, {}
+    grown = Model(schema, tree, final.settings, problem.rows.size, final.costs)
     for node, rows in islice(replay(problem, tree, team), _MOST_STEPS):
         table = gain_table(problem, rows, final.settings, team, binary=not problem.rules.spread)
-        tables[node] = replace(table, choice=_as_grown(table.choice, problem, tree, node))
+        tables[node] = replace(table, choice=_as_grown(table.choice, problem.rules, grown, node))
     nodes = sorted(range(min(tree.n_nodes, _MOST_STEPS)), key=tree.path)
     steps = tuple(
         Step(node, tuple(reachable_condition(schema, tree, own) for own in tree.path(node)[1:]), tables.get(node))
@@ -60,20 +59,23 @@ def retell(problem: Problem, tree: Tree, final: Model, team: Team) -> Growth:
         Removal(tuple(path_conditions(schema, tree, node)), node, count_leaves(tree, node), raised, final_node)
         for node, final_node, raised in changes[:_MOST_REMOVALS]
     )
-    grown = Model(schema, tree, final.settings, problem.rows.size, final.costs)
     return Growth(grown, final, steps, removals, len(changes), problem.dataset.n_rows - problem.rows.size)
 
 
-def _as_grown(choice: Choice, problem: Problem, tree: Tree, node: int) -> Choice:
+def _as_grown(choice: Choice, rules: SplitRules, grown: Model, node: int) -> Choice:
     """The search at a node does not know of the limits on the whole tree, nor of --root and weighted sums."""
+    tree = grown.tree
     if tree.is_leaf[node]:
         if choice.split is None:
             return choice
-        return Choice(None, "depth" if tree.depths[node] == problem.rules.max_depth else "leaves")
+        if tree.depths[node] == rules.max_depth:
+            return Choice(None, "depth")
+        at_root, here = tree.total_impurity(grown.impurity)[[0, node]]
+        return Choice(None, "leaves" if rules.max_leaves and here >= rules.min_impurity * at_root else "negligible")
     split = tree.split(node)
     if choice.split and choice.split.features == split.features:
         return replace(choice, split=split)
-    return Choice(split, forced=node == 0 and problem.rules.root is not None)
+    return Choice(split, forced=node == 0 and rules.root is not None)
 
 
 def _changes(grown: Tree, final: Tree) -> list[tuple[int, int, bool]]:
@@ -88,5 +90,7 @@ def _changes(grown: Tree, final: Tree) -> list[tuple[int, int, bool]]:
             continue
         changes.append((node, kept, not final.is_leaf[kept]))
         if not final.is_leaf[kept]:
-            pairs.append((below[::-1][int(np.argmax(grown.weight[below[::-1]]))], kept))
+            # Raising recounts the rows, so the test that is now here says more than the old weights do.
+            raised = max(below, key=lambda own: (grown.split(own) == final.split(kept), grown.weight[own], own))
+            pairs.append((raised, kept))
     return changes

@@ -82,7 +82,7 @@ def compute_gains(source: Source, request: GainRequest) -> Gains:
 
 def replay_growth(job: Job, model: Model) -> Growth:
     """Grow the tree of `job` again, and tell how it became `model`."""
-    settings = job.fitter.settings
+    settings = model.settings  # with the criterion that held-out rows chose
     with Team(job.threads) as team:
         problem = prepare(job.dataset, split_rules(settings, job.dataset), team, job.fitter.objective.class_scale)
         if settings.prune in BY_VALIDATION and job.fitter.validation is None:

@@ -6,7 +6,7 @@ from dtree_cli.analysis.gains import Entry, GainTable
 from dtree_cli.model.tree import Kind
 from dtree_cli.render.arithmetic import print_arithmetic
 from dtree_cli.render.page import Page, Row
-from dtree_cli.render.verdict import entry_text, figure, node_text, rows_text, split_text, verdict
+from dtree_cli.render.verdict import all_of, entry_text, figure, node_sentences, split_text, verdict
 from dtree_cli.render.words import percent
 from dtree_cli.text import counted, weight_text
 
@@ -14,7 +14,7 @@ from dtree_cli.text import counted, weight_text
 def print_gains(table: GainTable, cuts: Cuts | None, steps: bool, markdown: bool) -> None:
     page = Page(markdown)
     page.heading(title(table))
-    page.say(f"{rows_text(table.schema, table.node)}. {node_text(table)}.")
+    page.say(*node_sentences(table))
     if steps:
         print_arithmetic(page, table, [cuts.entry] if cuts else table.entries)
         page.heading("The features compared")
@@ -26,7 +26,7 @@ def print_gains(table: GainTable, cuts: Cuts | None, steps: bool, markdown: bool
 
 
 def title(table: GainTable) -> str:
-    return table.schema.target + (f" where {' and '.join(table.where)}" if table.where else "")
+    return table.schema.target + (f" where {all_of(table.where)}" if table.where else "")
 
 
 def print_entries(page: Page, table: GainTable, entries: tuple[Entry, ...] | list[Entry]) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 from dtree_cli.analysis.evidence import evidence_at
 from dtree_cli.analysis.growth import Growth, Removal, Step
 from dtree_cli.analysis.outline import visible_nodes
-from dtree_cli.model.conditions import Condition, describe, walk
+from dtree_cli.model.conditions import Condition, describe, merged, walk
 from dtree_cli.model.model import Model
 from dtree_cli.render.gain_fields import gain_fields
 from dtree_cli.render.gains import print_entries
 from dtree_cli.render.page import Page
-from dtree_cli.render.verdict import node_text, rows_text, stop_text, verdict
+from dtree_cli.render.verdict import all_of, node_sentences, rows_text, stop_text, verdict
 from dtree_cli.render.words import MOST_LEVELS, answer_text, estimate_text, model_text
 from dtree_cli.text import counted
 
@@ -26,7 +26,7 @@ def print_growth(growth: Growth, markdown: bool) -> None:
     if grown.costs is not None:
         page.say("Rows count by their class's weight or cost.")
     for number, step in enumerate(growth.steps, 1):
-        page.heading(f"{number}. {_place(grown, step.path)}")
+        page.heading(f"{number}. {_place(grown, merged(step.path))}")
         _print_step(page, grown, step)
     if len(growth.steps) < grown.tree.n_nodes:
         shown = f"These are the top {len(growth.steps)} of {counted(grown.tree.n_nodes, 'node')}."
@@ -34,6 +34,8 @@ def print_growth(growth: Growth, markdown: bool) -> None:
     if growth.removals or grown.settings.prune != "none":
         page.heading("Pruning")
         _print_pruning(page, growth)
+    if growth.final.tree.shrinkage and grown.tree.regression:
+        page.say("In the finished tree, each mean is pulled a little towards those above it.")
     page.heading("The tree")
     if markdown:
         _print_markdown_tree(page, growth.final)
@@ -57,7 +59,7 @@ def growth_fields(growth: Growth) -> dict[str, Any]:
 
 
 def _place(model: Model, conditions: Iterable[Condition]) -> str:
-    return " and ".join(describe(model.schema, condition, MOST_LEVELS) for condition in conditions) or "The root"
+    return all_of([describe(model.schema, condition, MOST_LEVELS) for condition in conditions]) or "The root"
 
 
 def _answer(model: Model, node: int) -> str:
@@ -73,7 +75,7 @@ def _print_step(page: Page, grown: Model, step: Step) -> None:
     elif table.choice.stop in ("pure", "inseparable"):
         page.say(f"{rows_text(table.schema, table.node)}. {leaf}", *_class_tie(grown, step.node))
     else:
-        page.say(f"{rows_text(table.schema, table.node)}. {node_text(table)}.")
+        page.say(*node_sentences(table))
         able = [entry for entry in table.entries if entry.division]
         shown = [entry for rank, entry in enumerate(able) if rank < _MOST_FEATURES or table.is_chosen(entry)]
         if shown:

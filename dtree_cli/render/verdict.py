@@ -25,6 +25,7 @@ _STOPS = {
     "weak": "no split gains enough",
     "depth": "the tree has reached --max-depth",
     "leaves": "a split would exceed --max-leaves",
+    "negligible": "what is left to gain is negligible beside the root's impurity",
     "empty": "no row comes here, so it answers as its parent does",
 }
 _MOST_NAMED = 6
@@ -32,13 +33,21 @@ _MOST_NAMED = 6
 
 def figure(value: float) -> str:
     """Four decimals, as textbooks print them, unless that would hide the value."""
-    return f"{value:.4f}" if not value or 5e-5 <= abs(value) < 1e4 else rounded_number(value, 2 + 3 * (abs(value) > 1))
+    if 1e3 <= abs(value) < 1e9:
+        return f"{value:,.2f}"
+    return f"{value:.4f}" if not value or 5e-5 <= abs(value) < 1e3 else rounded_number(value, 3)
 
 
 def listing(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def all_of(conditions: Sequence[str]) -> str:
+    """With brackets where "or missing" could be misread."""
+    bracketed = (f"({text})" if conditions[1:] and text.endswith(" or missing") else text for text in conditions)
+    return " and ".join(bracketed)
 
 
 def branch_text(schema: Schema, split: Split, branch: int) -> str:
@@ -67,12 +76,14 @@ def rows_text(schema: Schema, groups: Groups, position: int = 0) -> str:
     return f"{rows} ({', '.join(parts + ['…'] * (sum(map(bool, counts)) > len(shown)))})" if shown else rows
 
 
-def node_text(table: GainTable) -> str:
+def node_sentences(table: GainTable) -> list[str]:
     node = table.node
     if table.regression:
         error = node.impurity("squared-error")
-        return f"Squared error {figure(error * node.weight)}, or {figure(error)} per row"
-    return f"Entropy {figure(node.impurity('entropy'))} {node.unit}, Gini {figure(node.impurity('gini'))}"
+        impurity = f"Squared error {figure(error * node.weight)}, or {figure(error)} per row."
+    else:
+        impurity = f"Entropy {figure(node.impurity('entropy'))} {node.unit}, Gini {figure(node.impurity('gini'))}."
+    return [f"{rows_text(table.schema, node)}.", impurity]
 
 
 def stop_text(table: GainTable | None) -> str:
@@ -93,13 +104,21 @@ def verdict(table: GainTable) -> list[str]:
     taken = f"{algorithm} splits on {split_text(table.schema, choice.split)}"
     if choice.winner is None:
         return [f"{taken}, {'as --root asks' if choice.forced else 'which beats every single feature'}."]
-    sentences = [f"{taken}."]
+    shown = next(entry.division for entry in table.entries if table.is_chosen(entry))
+    lowered = table.settings.algorithm == "c45" and shown and choice.split.threshold < shown.split.threshold
+    sentences = [f"{taken}{', a value from the data and not a midpoint' if lowered else ''}."]
     if choice.ties:
         tied = listing([table.schema.features[feature].name for feature in choice.ties])
+        tied += "" if choice.winner.feature in table.level else f" by {_measure(table)}"
         sentences.append(f"It ties with {tied}; the earliest column wins.")
     if set(table.level) - {choice.winner.feature, *choice.ties}:
         sentences.append(f"{listing([table.schema.features[own].name for own in table.level])} tie in this table.")
     return sentences + [_why_not(table, choice.winner, *beaten) for beaten in choice.passed_over]
+
+
+def _measure(table: GainTable) -> str:
+    other_splits = not table.binary and table.settings.algorithm in ("auto", "cart")
+    return _MEASURES[table.settings.criterion or "gain"] + " of a two-way split" * other_splits
 
 
 def _why_not(table: GainTable, winner: Bid, loser: Bid, loss: Loss) -> str:
@@ -112,9 +131,7 @@ def _why_not(table: GainTable, winner: Bid, loser: Bid, loss: Loss) -> str:
         gain = figure(loser.gain) + (f", less {figure(loser.cost)} for its threshold," if loser.cost else "")
         reason = f"its gain of {gain} is below the {figure(table.choice.required_gain or 0)} (about the average) needed"
     else:
-        measure = _MEASURES[table.settings.criterion or "gain"]
-        if not table.binary and table.settings.algorithm in ("auto", "cart"):
-            measure += " of a two-way split"
+        measure = _measure(table)
         if winner.cost or loser.cost:
             measure += f", after a charge for the number of {'thresholds' if c45 else 'splits'} on offer"
         reason = f"it scores {figure(loser.score)} against {figure(winner.score)} for {winning}, by {measure}"

@@ -14,7 +14,7 @@ from dtree_cli.model.model import Model, PathStep
 from dtree_cli.render.gains import title
 from dtree_cli.render.plots.style import BLUE, FAINT, GREEN, INK, LINE, MUTED, ORANGE, add_title, tint, wrapped
 from dtree_cli.render.scores import score_text
-from dtree_cli.render.verdict import entry_text, figure, node_text, rows_text, verdict
+from dtree_cli.render.verdict import entry_text, figure, node_sentences, verdict
 from dtree_cli.render.words import metric_name
 from dtree_cli.text import counted
 
@@ -52,6 +52,7 @@ def draw_pruning(picture: Figure, model: Model, steps: Sequence[PathStep], metri
     axes.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}"))
     if metric not in ("r2", "cost"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_ylim(top=min(axes.get_ylim()[1], 1.008))
     axes.set(xlabel="Leaves", ylabel=metric_name(metric))
     axes.grid(axis="y")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
@@ -61,7 +62,7 @@ def draw_pruning(picture: Figure, model: Model, steps: Sequence[PathStep], metri
 def draw_gains(picture: Figure, table: GainTable) -> None:
     used = [entry for entry in table.entries if not entry.left_out]
     entries = [entry for rank, entry in enumerate(used) if rank < _MOST_BARS or table.is_chosen(entry)]
-    remarks = [f"{rows_text(table.schema, table.node)}. {node_text(table)}.", " ".join(verdict(table))]
+    remarks = [" ".join(node_sentences(table)), " ".join(verdict(table))]
     remarks += [f"The best {len(entries)} of {len(used):,} features."] * (len(entries) < len(used))
     entries += [entry for entry in table.entries if entry.left_out][:_MOST_IDS]
     panels: dict[str, Callable[[Division], float]] = {
@@ -72,7 +73,7 @@ def draw_gains(picture: Figure, table: GainTable) -> None:
     if table.regression:
         panels = {"Drop in squared error per row": lambda division: division.gain("squared-error")}
 
-    labels = [wrapped(entry_text(entry) + " (id)" * bool(entry.left_out), 34, 2) for entry in entries]
+    labels = [wrapped(entry_text(entry) + " (id)" * bool(entry.left_out), 44, 2) for entry in entries]
     picture.set_size_inches(7.5, (0.46 if any("\n" in label for label in labels) else 0.36) * len(entries) + 0.1)
     grid = picture.subplots(1, len(panels), sharey=True, squeeze=False, gridspec_kw={"bottom": 0, "top": 1})[0]
     for axes, (name, measure) in zip(grid, panels.items(), strict=True):

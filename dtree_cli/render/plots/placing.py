@@ -21,6 +21,8 @@ def centres(outline: Outline, widths: Mapping[int, float], gap: float) -> dict[i
             shared = [(placed[0], new[1]) for placed, new in zip(below, own, strict=False)]
             below, offsets[child] = shared + below[len(shared) :] + own[len(shared) :], shift
         middle = offsets[children[-1]] / 2 if children else 0.0
+        # A branch that is almost upright looks like a mistake.
+        middle = next((offsets[child] for child in children if abs(offsets[child] - middle) < gap), middle)
         for child in children:
             offsets[child] -= middle
         contours[node] = [(-widths[node] / 2, widths[node] / 2), *((a - middle, b - middle) for a, b in below)]

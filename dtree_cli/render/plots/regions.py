@@ -15,11 +15,11 @@ from dtree_cli.analysis.regions import Axis, Regions
 from dtree_cli.arrays import Floats
 from dtree_cli.model.model import Model
 from dtree_cli.model.schema import SECONDS_PER_DAY
-from dtree_cli.render.plots.style import INK, MUTED, NUMBERS, add_title, class_colour, tint, tinted_numbers, wrapped
+from dtree_cli.render.plots.style import INK, MUTED, NUMBERS, add_title, class_colour, tint, wrapped
 from dtree_cli.render.verdict import listing
 from dtree_cli.text import counted
 
-_MARKERS = "os^DvPX"  # seven, so that with twelve colours 84 classes look different
+_MARKERS = "os^DvPX"  # seven, so that they fall out of step with the colours
 _MOST_IN_LEGEND = 24
 _MOST_VECTOR_CELLS = 2_000
 
@@ -40,13 +40,13 @@ def draw_regions(figure: Figure, model: Model, regions: Regions) -> None:
         axes.pcolormesh(x_edges, y_edges, regions.answers, cmap=colours, vmin=-0.5, vmax=count - 0.5, **mesh)
         _draw_classes(axes, regions, x, y, size)
     elif regions.y_is_target:
-        axes.scatter(x, y, size, color=class_colour(0), edgecolors="white", linewidths=0.5)
+        axes.scatter(x, y, size, color=class_colour(0), edgecolors="white", linewidths=0.5, zorder=2)
         axes.stairs(regions.answers[0], x_edges, baseline=None, color=class_colour(1), linewidth=2.2)
     else:
         both = np.append(target, regions.answers)
         scale = Normalize(both.min(), both.max())
-        axes.pcolormesh(x_edges, y_edges, regions.answers, cmap=tinted_numbers(0.7), norm=scale, **mesh)
-        points = axes.scatter(x, y, size, target, cmap=NUMBERS, norm=scale, edgecolors="white", linewidths=0.5)
+        axes.pcolormesh(x_edges, y_edges, regions.answers, cmap=NUMBERS, norm=scale, **mesh)
+        points = axes.scatter(x, y, size, target, cmap=NUMBERS, norm=scale, edgecolors="white", linewidths=0.7)
         figure.colorbar(points, label=wrapped(model.schema.target, 50), fraction=0.04, pad=0.03)
     if not (model.tree.regression and regions.y_is_target):
         _draw_borders(axes, regions, x_edges, y_edges, by_answer=not model.tree.regression)
@@ -111,7 +111,7 @@ def _label(side: PlotAxis, axis: Axis, across: bool) -> None:
 def _remarks(model: Model, regions: Regions) -> list[str]:
     shown, unplaced, features = len(regions.shown), len(regions.target) - regions.n_placed, model.schema.features
     points = f"The points are {f'{shown:,} of ' * (shown < regions.n_placed)}{counted(regions.n_placed, 'row')}"
-    remarks = [points + (f"; {unplaced:,} more have no value on these axes." if unplaced else ".")]
+    remarks = [points + (f"; {unplaced:,} more have gaps or lie off the axes." if unplaced else ".")]
     if regions.averaged:
         names = listing([features[index].name for index in regions.averaged])
         remarks.append(f"Averaged over {names}, as the training rows divide at each test.")

@@ -4,7 +4,7 @@ import textwrap
 
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.colors import to_rgb
 from matplotlib.typing import ColorType
 
 from dtree_cli.text import printable
@@ -22,16 +22,14 @@ NUMBERS = colormaps["viridis"]
 
 
 def class_colour(label: int) -> Colour:
-    return to_rgb(_PALETTE[label % len(_PALETTE)])
+    """After the palette come its paler shades, and then it repeats."""
+    turn, place = divmod(label, len(_PALETTE))
+    return tint(_PALETTE[place], 0.5 if turn % 2 else 1)
 
 
 def tint(colour: ColorType, strength: float) -> Colour:
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
     return red, green, blue
-
-
-def tinted_numbers(strength: float) -> LinearSegmentedColormap:
-    return LinearSegmentedColormap.from_list("tinted", [tint(NUMBERS(step / 32), strength) for step in range(33)])
 
 
 def ink_on(colour: Colour) -> str:
@@ -47,6 +45,6 @@ def wrapped(text: str, width: int, most_lines: int = 3) -> str:
 def add_title(axes: Axes, title: str, *remarks: str, lift: float = 10) -> None:
     """Above the axes and flush with their left edge."""
     remark = "\n".join(wrapped(own, 90) for own in remarks)
-    place = {"xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-    note = axes.annotate(remark, xytext=(0, lift), color=MUTED, fontsize=9.5, linespacing=1.4, **place)  # type: ignore[arg-type]
+    note = axes.annotate(remark, (0, 1), (0, lift), "axes fraction", "offset points", va="bottom", color=MUTED)
+    note.set(fontsize=9.5, linespacing=1.4)
     axes.annotate(wrapped(title, 60), (0, 1), (0, 6), note, "offset points", va="bottom", fontsize=14, weight="bold")

@@ -19,12 +19,13 @@ from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind
 from dtree_cli.render.plots.placing import centres
 from dtree_cli.render.plots.style import FAINT, INK, LINE, MUTED, NUMBERS, Colour, class_colour, ink_on, tint, wrapped
+from dtree_cli.render.verdict import all_of
 from dtree_cli.render.words import answer_text, commonest, model_text, percent
 from dtree_cli.text import counted, rounded_number
 
 _PAD, _BAR, _GAP, _BRANCH, _NARROWEST = 7.0, 6.0, 12.0, 30.0, 64.0
 _LEADING = 1.3
-_MOST_IN_LEGEND = 12
+_MOST_IN_LEGEND = 24
 
 
 @dataclass(frozen=True)
@@ -207,7 +208,7 @@ def _draw_heading(
     remarks = [model_text(model)]
     if outline.root:
         conditions = path_conditions(model.schema, model.tree, outline.root)
-        remarks.append("Where " + " and ".join(describe(model.schema, own, most_levels=5) for own in conditions))
+        remarks.append("Where " + all_of([describe(model.schema, own, most_levels=5) for own in conditions]))
     if outline.hidden:
         total = count_leaves(model.tree, outline.root)
         remarks.append(f"{total - sum(outline.hidden.values()):,} of {counted(total, 'leaf', 'leaves')} drawn")
