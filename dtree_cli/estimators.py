@@ -23,6 +23,7 @@ from dtree_cli.table.load import load_features
 
 require_extra("sklearn", "sklearn", "dtree_cli.estimators")
 
+from joblib import effective_n_jobs  # noqa: E402
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin  # noqa: E402
 from sklearn.utils import multiclass, validation  # noqa: E402
 
@@ -85,7 +86,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             "categorical": self._categorical_names(),
             "cv": self.folds or 0,
             "seed": self._seed(),
-            "threads": None if self.n_jobs == -1 else self.n_jobs,
+            "threads": None if self.n_jobs is None else effective_n_jobs(self.n_jobs),
         }
         return plan_training(frame, training_request(self.get_params() | options))
 
@@ -101,9 +102,10 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return int(validation.check_random_state(self.random_state).randint(2**31 - 1))
 
     def _train(self, job: Job) -> Self:
-        tell(job.notices)
+        # Ensembles reweight the rows for every tree, so only what was guessed about the cells is worth a warning.
+        tell(notice for notice in job.dataset.notices if not notice.endswith("of weight 0."))
         trained = run_training(job)
-        self.model_, self.cautions_ = trained.model, trained.cautions
+        self.model_, self.notices_, self.cautions_ = trained.model, job.notices, trained.cautions
         return self
 
     def _answer(self, X: Any) -> Answers:
@@ -165,7 +167,9 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
 def _target(y: Any, dtype: type | None) -> NDArray[Any]:
     if y is None:
         raise UsageError("A tree requires y to be passed, but the target y is None.")
-    return validation.column_or_1d(validation.check_array(y, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
+    values = np.asarray(y)  # check_array would turn pandas' nullable integers and booleans into floats
+    values = validation.check_array(values, ensure_2d=False, dtype=dtype, input_name="y")
+    return validation.column_or_1d(values, warn=True)
 
 
 def _weights(sample_weight: Any) -> Floats:

@@ -15,6 +15,7 @@ from dtree_cli.api.gains import GainRequest, compute_gains
 from dtree_cli.api.pruning import PruneRequest, run_pruning
 from dtree_cli.api.training import plan_training, run_training
 from dtree_cli.choices import Algorithm, Criterion, Pruning
+from dtree_cli.errors import UsageError
 from dtree_cli.export import DialectName
 from dtree_cli.export.diagrams import to_dot, to_mermaid
 from dtree_cli.export.python import to_python
@@ -30,6 +31,7 @@ from dtree_cli.public.options import (
     TrainingKeywords,
     as_texts,
     build,
+    check_source,
     refuse_unknown,
     training_request,
     typed,
@@ -53,6 +55,7 @@ def tell(messages: Iterable[str], topic: str = "notices") -> None:
 
 def train(source: Source, target: str | None = None, **options: Unpack[TrainingKeywords]) -> Model:
     """Grow, prune and score a tree on a DataFrame or a file. The default target is the last column."""
+    check_source(source)
     refuse_unknown(options, TrainingKeywords, "target")
     job = plan_training(source, training_request({**options, "target": target}))
     tell(job.notices)
@@ -79,6 +82,8 @@ def prune(
         reading=build(ReadOptions, options),
         threads=typed("threads", options.get("threads"), int | None),
     )
+    if request.reading != ReadOptions() and data is None and request.validation is None:
+        raise UsageError("The reading options apply to data and validation. Give one of those, or drop them.")
     pruned = run_pruning(model, request)
     tell(pruned.notices)
     return pruned.model
@@ -109,6 +114,7 @@ def predict(
     Classes are text. A row whose path needs an unreadable cell gets missing values; `strict` makes that an error,
     and an unseen category too.
     """
+    check_source(source)
     refuse_unknown(options, ReadingKeywords, "proba", "leaf", "rule", "strict")
     reading = build(ReadOptions, options)
     answers = predicting.predict(model, source, reading, proba=proba, leaf=leaf, rule=rule, strict=strict)
@@ -120,6 +126,7 @@ def evaluate(
     model: Model, source: Source, *, weight: str | None = None, **options: Unpack[ReadingKeywords]
 ) -> ClassificationScores | RegressionScores:
     """Score a model on rows whose target is known."""
+    check_source(source)
     refuse_unknown(options, ReadingKeywords, "weight")
     weight = typed("weight", weight, str | None)
     evaluation = scoring.evaluate(model, source, build(ReadOptions, options), weight=weight)
@@ -138,6 +145,7 @@ def gain_table(
     **options: Unpack[TableKeywords],
 ) -> pd.DataFrame:
     """Each feature's best split among the rows that meet `where`, best first. `attrs` has the node's own figures."""
+    check_source(source)
     refuse_unknown(options, TableKeywords, "target", "where", "algorithm", "criterion", "unit")
     request = GainRequest(
         roles=build(Roles, {**options, "target": target}),
@@ -173,7 +181,7 @@ def importances(model: Model) -> pd.DataFrame:
 
 def explain(
     model: Model,
-    row: "Mapping[str, object] | pd.Series[Any]",
+    row: "Mapping[str, object] | pd.Series[Any] | pd.DataFrame",
     *,
     reach: str | float | None = None,
     hold: Names = (),
@@ -183,8 +191,10 @@ def explain(
     `row` is a row of a DataFrame, or maps features to values. The result has the keys of `dtree explain --format json`.
     """
     held = as_texts(hold)
-    if isinstance(row, pd.Series):  # read as `predict` would read its table, whose other columns do no harm
-        explanation = explaining.explain_row(model, pd.DataFrame([row.to_dict()]), reach=reach, hold=held)
+    if isinstance(row, pd.Series):
+        row = pd.DataFrame([row.to_dict()])
+    if isinstance(row, pd.DataFrame):  # read as `predict` reads it, so that other columns do no harm
+        explanation = explaining.explain_row(model, row, reach=reach, hold=held)
     else:
         explanation = explaining.explain_row(model, values=row, reach=reach, hold=held)
     tell(explanation.notices)

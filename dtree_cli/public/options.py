@@ -1,9 +1,12 @@
 """The command line's options as keywords, and the requests that they make."""
 
+import os
+import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+import pandas as pd
 
 from dtree_cli.api.training import Request
 from dtree_cli.choices import Algorithm, Criterion, Pruning, PruningGoal, Task
@@ -74,6 +77,11 @@ def refuse_unknown(options: Mapping[str, object], allowed: Any, *named: str) -> 
             raise UsageError(f"There is no option '{name}'. {suggest(name, known)}")
 
 
+def check_source(source: object) -> None:
+    if not isinstance(source, str | os.PathLike | pd.DataFrame):
+        raise UsageError(f"A table is a DataFrame or the path of a file, not a value of type {type(source).__name__}.")
+
+
 def build(kind: type[Record], options: Mapping[str, Any]) -> Record:
     """A dataclass from those of the options that are its fields."""
     given = {name: hint for name, hint in get_type_hints(kind).items() if options.get(name) is not None}
@@ -84,11 +92,14 @@ def typed(name: str, value: Any, hint: Any) -> Any:
     """Check a value by the model file's own rules, so that whatever trains can also be saved and loaded."""
     value = value.item() if isinstance(value, np.generic) else value
     if get_origin(hint) is tuple:
-        return as_texts(value)
+        texts = as_texts(value)
+        if name == "features" and not texts:  # to the reader, that would mean all of them
+            raise UsageError("features is empty. Name at least one column, or leave it out.")
+        return texts
     if str in get_args(hint) and type(value) is int:  # a DataFrame may have numbers for column names
         return str(value)
     try:
-        return checked(hint, value, f"{name}={value!r}")
+        return checked(hint, value, f"{name}={reprlib.repr(value)}")
     except Damaged as problem:
         raise UsageError(f"{problem}.") from None
 

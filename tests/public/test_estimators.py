@@ -51,6 +51,18 @@ def test_labels_come_back_as_they_were_given(labels):
     np.testing.assert_array_equal(fitted.predict(X), y, strict=True)
 
 
+@pytest.mark.parametrize(("dtype", "kind"), [("Int64", "i"), ("boolean", "b"), ("category", "i")])
+def test_pandas_own_label_types_do_not_become_floats(dtype, kind):
+    assert TreeClassifier().fit([[0], [1]], pd.Series([1, 0], dtype=dtype)).classes_.dtype.kind == kind
+
+
+def test_an_unreadable_cell_is_logged_and_reweighting_is_not(caplog):
+    X, y = pd.DataFrame({"x": ["oops", *map(str, range(99))]}), np.arange(100) > 50
+    TreeClassifier(n_jobs=-2).fit(X, y, sample_weight=np.linspace(0, 1, 100))
+    (message,) = caplog.messages
+    assert "'oops'" in message
+
+
 def test_a_tie_goes_to_the_first_sorted_class_in_the_saved_model_too(tmp_path):
     X = pd.DataFrame({"x": [1, 1]})
     fitted = TreeClassifier().fit(X, ["b", "a"])

@@ -63,12 +63,20 @@ def test_the_keywords_are_the_options_of_the_command(name, keywords):
         ({"max_depth": 2.5}, "max_depth=2.5 is not of type int"),
         ({"algorithm": "c50"}, "not one of auto, id3, c45, cart"),
         ({"class_weight": {"Adelie": 2}}, "not one of balanced"),
+        ({"features": []}, "features is empty"),
         ({"cost": "Adelie=2"}, "takes a mapping"),
     ],
 )
 def test_a_wrong_keyword_is_explained(penguins, options, message):
     with pytest.raises(UsageError, match=message):
         dtree_cli.train(penguins, **options)
+
+
+def test_what_cannot_be_used_is_refused(tennis):
+    with pytest.raises(UsageError, match="not a value of type ndarray"):
+        dtree_cli.predict(tennis, np.zeros((2, 4)))
+    with pytest.raises(UsageError, match="reading options apply"):
+        dtree_cli.prune(tennis, encoding="gbk")
 
 
 def test_columns_may_be_numbered():
