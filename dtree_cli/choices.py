@@ -8,3 +8,5 @@ Criterion = Literal["gain", "gain-ratio", "gini", "squared-error"]
 Impurity = Literal["entropy", "gini", "squared-error"]
 Pruning = Literal["none", "pre", "reduced-error", "entropy-loss", "cost-complexity", "pessimistic", "error-based"]
 PruningGoal = Literal["error", "brier"]
+
+ALGORITHM_NAMES = {"auto": "auto", "id3": "ID3", "c45": "C4.5", "cart": "CART"}

@@ -14,11 +14,9 @@ from dtree_cli.api.training import Job
 from dtree_cli.arrays import Ints
 from dtree_cli.choices import Algorithm, Criterion
 from dtree_cli.errors import DataError, UsageError
-from dtree_cli.learn.fitting import _VALIDATION_SHARE, set_aside
-from dtree_cli.learn.folds import hold_out
 from dtree_cli.learn.grow import grow
 from dtree_cli.learn.problem import Problem, Rows, prepare
-from dtree_cli.learn.recipes import BY_VALIDATION, check_values, resolve, split_rules
+from dtree_cli.learn.recipes import check_values, resolve, split_rules
 from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
 from dtree_cli.model.settings import Settings
@@ -85,9 +83,7 @@ def replay_growth(job: Job, model: Model) -> Growth:
     settings = model.settings  # with the criterion that held-out rows chose
     with Team(job.threads) as team:
         problem = prepare(job.dataset, split_rules(settings, job.dataset), team, job.fitter.objective.class_scale)
-        if settings.prune in BY_VALIDATION and job.fitter.validation is None:
-            share = settings.validation_share or _VALIDATION_SHARE
-            problem, _ = set_aside(problem, hold_out(job.dataset, problem.rows.numbers, share, settings.seed), team)
+        problem, _ = job.fitter.divide(problem, team)
         return retell(problem, grow(problem, team), model, team)
 
 

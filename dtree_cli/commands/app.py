@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from dtree_cli.commands.groups import expand_groups
+from dtree_cli.commands.help import Command, CommandGroup
 from dtree_cli.errors import DtreeError
 from dtree_cli.text import printable
 
@@ -51,6 +52,7 @@ def _overview(
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         name="dtree",
+        cls=CommandGroup,
         callback=_overview,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -62,7 +64,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(expand_groups(command))
+            app.command(name, cls=Command)(expand_groups(command))
     return app
 
 
@@ -73,7 +75,8 @@ def run(arguments: list[str]) -> int:
     try:
         build_app(named or COMMANDS)(arguments, prog_name="dtree")
     except SystemExit as stop:
-        return int(stop.code or 0)
+        # typer and rich both exit with 1 when the reader of a pipe leaves, though that is no failure.
+        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except DtreeError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         return error.exit_status
@@ -91,9 +94,14 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    status = run(sys.argv[1:])
+    status = 0
     try:
+        status = run(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            failed = f"use {error.filename}" if error.filename else "write the result"
+            print(f"Error: Cannot {printable(failed)}: {error.strerror}.", file=sys.stderr)
+            status = 1
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
     sys.exit(status)

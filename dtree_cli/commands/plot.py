@@ -8,6 +8,7 @@ import typer
 from dtree_cli.commands.config import Config
 from dtree_cli.commands.gain_table import NodeOptions, Unit
 from dtree_cli.commands.groups import expand_groups
+from dtree_cli.commands.help import Command, CommandGroup
 from dtree_cli.commands.learning import MODEL_SUFFIX
 from dtree_cli.commands.options import Columns, Data, ModelPath, Reading, option
 from dtree_cli.errors import UsageError, require_extra
@@ -26,13 +27,14 @@ Picture = Annotated[
 ]
 
 plot = typer.Typer(
+    cls=CommandGroup,
     help="Draw a tree, its regions, its pruning curve, the gains or the entropy curve.",
     no_args_is_help=True,
     add_completion=False,
 )
 
 
-@plot.command()
+@plot.command(cls=Command)
 def tree(
     model: ModelPath,
     node: Annotated[int, option(_PICTURE, "N", "Start at this node. dtree explain shows the numbers.")] = 0,
@@ -53,7 +55,7 @@ def tree(
     _save(lambda figure: draw_tree(figure, loaded, outline), path)
 
 
-@plot.command()
+@plot.command(cls=Command)
 @expand_groups
 def regions(
     model: ModelPath,
@@ -86,7 +88,7 @@ def regions(
     _save(lambda figure: draw_regions(figure, loaded, found), path)
 
 
-@plot.command()
+@plot.command(cls=Command)
 @expand_groups
 def pruning(
     model: ModelPath,
@@ -123,7 +125,7 @@ def pruning(
     _save(lambda figure: draw_pruning(figure, loaded, steps, metric_of(loaded)), path)
 
 
-@plot.command()
+@plot.command(cls=Command)
 @expand_groups
 def gains(
     data: Data, roles: Columns, node: NodeOptions, reading: Reading, output: Picture = None, config: Config = None
@@ -144,7 +146,7 @@ def gains(
     _save(lambda figure: draw_gains(figure, found.table), path)
 
 
-@plot.command()
+@plot.command(cls=Command)
 def entropy(unit: Unit = None, output: Picture = None) -> None:
     """Draw the entropy, Gini index and error rate of a node with two classes.
 

@@ -47,4 +47,4 @@ def report(
     page = report_html(findings).encode()
     with atomic_write(path) as stream:
         stream.write(page)
-    typer.echo(f"Wrote {printable(str(path))}", err=True)
+    print(f"Saved {printable(str(path))}")

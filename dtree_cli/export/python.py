@@ -68,8 +68,8 @@ def _constants(model: Model) -> Iterator[str]:
         yield _dictionary("CATEGORIES", listed)
     if used:
         gaps = cells.Gaps(schema.reading.missing_words)
-        yield f"MISSING_WORDS = {sorted(gaps._exact)!r}"
-        yield f"MISSING_IN_ANY_CASE = {sorted(gaps._folded)!r}"
+        yield f"MISSING_WORDS = {sorted(gaps.exact)!r}"
+        yield f"MISSING_IN_ANY_CASE = {sorted(gaps.folded)!r}"
         yield f"MISSING_NUMBERS = [{', '.join(map(_float, gaps.numbers))}]"
     if model.costs is not None:
         yield "# By predicted class, then true class, scaled so that the greatest is 1."

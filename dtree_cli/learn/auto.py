@@ -20,7 +20,7 @@ _IMPURITY_IN_RISK = 0.05  # orders the splits that correct equally many errors
 _BRIER_IN_LOSS = 0.12  # keeps a split that tells 2% from 40%, though both sides predict the same class
 
 # What growing a tree by a factor of e must gain on held-out rows.
-_PRICE_IN_ERROR = 0.012
+_PRICE_IN_ERROR = 0.011
 _PRICE_IN_VARIANCE = 0.02
 _MOST_OF_BASELINE = 0.05  # so that a rare class can still afford a tree
 
@@ -40,16 +40,15 @@ def growths_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:
 def shrinkages_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:
     if settings.shrinkage is not None or not experiments(settings):
         return [settings]
-    # One row's worth keeps probabilities off 0 and 1, and is too little to overturn a pure leaf.
-    return [replace(settings, shrinkage=rows) for rows in (_SHRINKAGES if dataset.regression else (1.0,))]
+    # Two rows' worth keeps probabilities off 0 and 1, and is too little to overturn a pure leaf.
+    return [replace(settings, shrinkage=rows) for rows in (_SHRINKAGES if dataset.regression else (2.0,))]
 
 
 def adjust_rules(rules: SplitRules, settings: Settings, dataset: Dataset) -> SplitRules:
     rules = replace(rules, cut_cost=0.25 if dataset.regression else 0.5, subset_cost=0.5)
     if settings.prune != "cost-complexity":
         return rules
-    min_leaf = settings.min_leaf or rules.min_leaf * (2 if dataset.regression else 1)
-    return replace(rules, min_leaf=min_leaf, min_impurity=_SMALLEST_IMPURITY)
+    return replace(rules, min_leaf=settings.min_leaf or 2 * rules.min_leaf, min_impurity=_SMALLEST_IMPURITY)
 
 
 def risks(tree: Tree, objective: Objective) -> Floats:

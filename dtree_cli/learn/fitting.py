@@ -40,15 +40,18 @@ class Fitter:
 
     def fit(self, problem: Problem, team: Team) -> Tree:
         """Grow and prune, by a method that has no alpha left to choose."""
-        validation = self.validation
-        if self.settings.prune in BY_VALIDATION and validation is None:
-            share = self.settings.validation_share or _VALIDATION_SHARE
-            held = hold_out(problem.dataset, problem.rows.numbers, share, self.settings.seed)
-            problem, validation = set_aside(problem, held, team)
+        problem, validation = self.divide(problem, team)
         tree = self.grow(problem, team)
         if self.settings.prune == "error-based":
             return self.prune_with_raising(tree, problem, team)
         return tree if self.settings.prune == "none" else tree.pruned(self.leaves_to_make(tree, validation))
+
+    def divide(self, problem: Problem, team: Team) -> tuple[Problem, HeldOut | None]:
+        """The rows to grow on, and those to prune by."""
+        if self.validation or self.settings.prune not in BY_VALIDATION:
+            return problem, self.validation
+        share = self.settings.validation_share or _VALIDATION_SHARE
+        return set_aside(problem, hold_out(problem.dataset, problem.rows.numbers, share, self.settings.seed), team)
 
     def prune_with_raising(self, tree: Tree, problem: Problem, team: Team) -> Tree:
         return pruners.error_based_with_raising(tree, problem, self.settings.confidence or J48_CONFIDENCE, team)

@@ -82,6 +82,11 @@ class Model:
         rivals = {new: self.rivals[old] for new, old in top if old in self.rivals and not collapse[old]}
         return replace(self, tree=self.tree.rearranged(kept, collapse), estimate=None, path=(), rivals=rivals)
 
+    @property
+    def kind(self) -> str:
+        """'an ID3 tree', for use within a sentence."""
+        return {"id3": "an ID3", "c45": "a C4.5", "cart": "a CART"}.get(self.settings.algorithm, "a decision") + " tree"
+
     def check_node(self, node: int) -> None:
         if not 0 <= node < self.tree.n_nodes:
             raise UsageError(f"There is no node {node}. This tree has nodes 0 to {self.tree.n_nodes - 1}.")

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
+from dtree_cli.choices import ALGORITHM_NAMES
 from dtree_cli.model.model import Model
 from dtree_cli.render.console import console
+from dtree_cli.render.layout import print_wrapped
 from dtree_cli.render.scores import METRIC_NAMES, score_text, size_fields
 from dtree_cli.render.tree import print_tree
 from dtree_cli.text import counted, printable, rounded_number
 
-_NAMES = {"auto": "auto: binary splits", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
 _TREE_LINES = 15
 _MOST_COSTS = 6
 
@@ -35,9 +36,9 @@ def summary_fields(model: Model, cautions: tuple[str, ...], path: str) -> dict[s
 
 def print_summary(model: Model, cautions: tuple[str, ...], path: str, too_small: bool) -> None:
     out, tree = console(), model.tree
-    lines = [*_score_lines(model, too_small), Text(_recipe(model)), *map(Text, _costs_in_words(model))]
+    lines = [*_score_lines(model, too_small), *map(Text, _recipe(model) + _costs_in_words(model))]
     for line in lines:
-        out.print(line, soft_wrap=True)
+        print_wrapped(out, line)
     out.print()
     print_tree(model, most_lines=_TREE_LINES if tree.n_nodes > 2 * _TREE_LINES else None, model_name=path)
     out.print()
@@ -62,16 +63,15 @@ def _score_lines(model: Model, too_small: bool) -> list[Text]:
     ]
 
 
-def _recipe(model: Model) -> str:
+def _recipe(model: Model) -> list[str]:
     settings, tree = model.settings, model.tree
-    pruning = "unpruned" if settings.prune == "none" else f"{settings.prune} pruning"
-    if settings.alpha is not None:
-        pruning += f" (alpha {settings.alpha:.3g})"
-    if tree.shrinkage:
-        pruning += f", shrinkage {tree.shrinkage:g}"
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     data = f"{counted(model.rows, 'row')} and {counted(len(model.schema.features), 'feature')}"
-    return f"{size}, from {data}\n{_NAMES[settings.algorithm]} by {settings.criterion}, {pruning}"
+    how = f"{ALGORITHM_NAMES[settings.algorithm]}: split by {settings.criterion}, "
+    how += "unpruned" if settings.prune == "none" else f"{settings.prune} pruning"
+    if settings.alpha is not None:
+        how += f" at α {settings.alpha:.2g}"
+    return [f"{size}, from {data}", f"{how}, shrinkage {tree.shrinkage:g}" if tree.shrinkage else how]
 
 
 def _costs_in_words(model: Model) -> list[str]:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from dtree_cli.analysis.divisions import Groups
 from dtree_cli.analysis.gains import Bid, Entry, GainTable, Loss
+from dtree_cli.choices import ALGORITHM_NAMES
 from dtree_cli.model.conditions import branch_condition, describe
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind, Split
 from dtree_cli.render.words import commonest
 from dtree_cli.text import counted, rounded_number, weight_text
 
-_ALGORITHMS = {"auto": "The default algorithm", "id3": "ID3", "c45": "C4.5", "cart": "CART"}
+_ALGORITHMS = ALGORITHM_NAMES | {"auto": "The default algorithm"}
 _MEASURES = {
     "gain": "gain",
     "gain-ratio": "gain ratio",

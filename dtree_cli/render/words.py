@@ -9,7 +9,7 @@ from dtree_cli.text import counted, printable, rounded_number, weight_text
 
 MOST_LEVELS = 8  # a longer list of categories is shortened on screen
 IMPURITIES = {"entropy": "entropy", "gini": "Gini impurity", "squared-error": "squared error"}
-_ALGORITHMS = {"id3": "An ID3 tree", "c45": "A C4.5 tree", "cart": "A CART tree"}
+
 
 # The terminal's own colours suit its background. Blue and yellow come first, as nearly everyone tells them apart.
 _COLOURS = ("blue", "yellow", "magenta", "cyan", "green", "red")
@@ -58,7 +58,7 @@ def condition_text(schema: Schema, condition: Condition) -> str:
 
 
 def model_text(model: Model) -> str:
-    tree, kind = model.tree, _ALGORITHMS.get(model.settings.algorithm, "A tree")
+    tree, kind = model.tree, "A" + model.kind[1:]
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     return f"{kind} for {printable(model.schema.target)}: {size}, trained on {counted(model.rows, 'row')}"
 

@@ -23,11 +23,11 @@ class Gaps:
     def __init__(self, words: Iterable[str] = ()) -> None:
         self.words = tuple(dict.fromkeys(map(tidy, words)))
         self.numbers = [number for word in self.words if (number := read_number(word)) is not None]
-        self._exact = {"", "?", "？", *self.words}
-        self._folded = {word.casefold() for word in self.words if len(word) > 2}  # NA is not sodium
+        self.exact = {"", "?", "？", *self.words}
+        self.folded = {word.casefold() for word in self.words if len(word) > 2}  # NA is not sodium
 
     def __contains__(self, text: str) -> bool:
-        return text in self._exact or (bool(self._folded) and text.casefold() in self._folded)
+        return text in self.exact or (bool(self.folded) and text.casefold() in self.folded)
 
 
 def encode_cell(schema: Schema, feature_index: int, text: str) -> float:
