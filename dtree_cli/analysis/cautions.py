@@ -10,7 +10,7 @@ from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.problem import SplitRules, prepare
 from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
-from dtree_cli.model.tree import Tree
+from dtree_cli.model.tree import SQUARED_ERROR, Tree, class_impurity
 from dtree_cli.table.dataset import Dataset
 
 _LEAK_LOSS = {"classification": 0.05, "regression": 0.02}  # of the baseline's, left by one column alone
@@ -49,7 +49,7 @@ def _leak(model: Model, dataset: Dataset, team: Team) -> str | None:
     """A column that gives the target away would win at the root, so only that one is tried alone."""
     tree, features = model.tree, model.schema.features
     objective, bar = Objective.of_model(model), _LEAK_LOSS[model.schema.task]
-    if tree.is_leaf[0] or len(features) < 2 or dataset.n_rows < FEWEST_ROWS or _loss_left(tree, objective) > 5 * bar:
+    if tree.is_leaf[0] or len(features) < 2 or dataset.n_rows < FEWEST_ROWS or not _root_is_strong(tree):
         return None
     root = int(tree.feature[0])
     if len(features[root].categories) > dataset.n_rows / 5:  # so many categories fit anything
@@ -62,6 +62,14 @@ def _leak(model: Model, dataset: Dataset, team: Team) -> str | None:
     )
     stump = grow(prepare(alone, rules, team, objective.class_scale), team)
     return features[root].name if _loss_left(stump, objective) <= bar else None
+
+
+def _root_is_strong(tree: Tree) -> bool:
+    """Whether the first split does about what a leak's would: set one class apart, or explain much of a number."""
+    top = tree.stats[: 1 + tree.n_children[0]]
+    impurities = top[:, SQUARED_ERROR] if tree.regression else class_impurity(top, "gini") * top.sum(axis=1)
+    expected = 0.3 if tree.regression else 0.5 / max(top.shape[1] - 1, 1)
+    return bool(impurities[1:].sum() <= (1 - expected) * impurities[0])
 
 
 def _loss_left(tree: Tree, objective: Objective) -> float:

@@ -92,6 +92,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # Our matrices are tiny, and idle BLAS threads would spin on the cores that the grower needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = 0

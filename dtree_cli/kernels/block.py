@@ -43,14 +43,19 @@ class Block:
         self.weights = doubles(self.weight_array)
         self.entries = uints(self.entry_array)
 
-    def sort(self, feature: int, column: Any) -> int:
-        """Fill one list of a block that is a single node, and return the number of distinct known values."""
+    def sort(self, feature: int, column: Any, step: float) -> int:
+        """Fill one list of a block that is a single node, and return the number of distinct known values.
+
+        Different values are at least `step` apart. Where the dropped bits are finer than that, they need no look.
+        """
         size = len(column)
         position_bits = size.bit_length()
         # Sorting bare 64-bit words is several times faster than argsort, so the position replaces the lowest bits.
         keys = np.empty(size, np.uint64)
         exact = _pack(column, keys, position_bits)
         keys.sort()
+        if step and not exact:
+            exact = max(np.fmax.reduce(column), -np.fmin.reduce(column)) * 2.0 ** (position_bits - 51) < step
         entries = self.entry_array[feature * size : (feature + 1) * size]
         distinct = _unpack(column, keys, position_bits, exact, entries)
         if distinct < 0:

@@ -5,6 +5,8 @@ cdef class Cuts:
     cdef Node node
     cdef double* factors
     cdef double* crosses
+    cdef int* on_left
+    cdef int* in_pool
     cdef Py_ssize_t feature
     cdef Py_ssize_t first
     cdef Py_ssize_t n_known
@@ -21,6 +23,7 @@ cdef class Cuts:
     cdef void scan(self, bint gaps_left) noexcept nogil
     cdef void scan_two_sums(self) noexcept nogil
     cdef void scan_classes(self) noexcept nogil
+    cdef void scan_counts(self) noexcept nogil
     cdef void consider(self, Py_ssize_t cut) noexcept nogil
     cdef bint wide_enough(self, Py_ssize_t cut) noexcept nogil
-    cdef Py_ssize_t count(self) noexcept nogil
+    cdef Py_ssize_t count(self, double enough) noexcept nogil

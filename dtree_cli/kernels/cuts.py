@@ -8,9 +8,10 @@ the gain itself. For entropy it is Pearson's chi-square, which no information ga
 import cython
 import numpy as np
 from cython.cimports.dtree_cli.kernels.node import Node
-from cython.cimports.dtree_cli.kernels.pointers import doubles
+from cython.cimports.dtree_cli.kernels.pointers import doubles, ints
 
 BITS_PER_NAT = cython.declare(cython.double, 1.4426950408889634)
+DRIFT = cython.declare(cython.double, 1e-10)  # per row: more than a running sum can lose to rounding
 
 
 @cython.final
@@ -20,9 +21,10 @@ class Cuts:
 
     def __init__(self, node: Node) -> None:
         self.node = node
-        self.arrays = np.empty((2, node.n_classes + 1))
-        self.factors = doubles(self.arrays[0])
-        self.crosses = doubles(self.arrays[1])
+        real, whole = np.empty((2, node.n_classes + 1)), np.empty((2, node.n_classes + 1), np.int32)
+        self.arrays = (real, whole)
+        self.factors, self.crosses = doubles(real[0]), doubles(real[1])
+        self.on_left, self.in_pool = ints(whole[0]), ints(whole[1])
 
     @cython.cfunc
     @cython.nogil
@@ -54,10 +56,12 @@ class Cuts:
         self.node.clear(self.node.left)
         if gaps_left:
             self.node.add(self.node.left, self.node.gaps, 1)
-        if self.node.width > 3:
-            self.scan_classes()
-        else:
+        if self.node.width <= 3:
             self.scan_two_sums()
+        elif self.node.tabled:
+            self.scan_counts()
+        else:
+            self.scan_classes()
 
     @cython.cfunc
     @cython.nogil
@@ -139,6 +143,44 @@ class Cuts:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def scan_counts(self) -> cython.void:
+        """Chi-square is a loose bound among many classes. With whole counts, look the entropy itself up."""
+        entries: cython.p_uint = self.node.block.entries
+        columns: cython.p_ushort = self.node.columns
+        table: cython.p_const_double = self.node.x_log_x_table
+        on_left: cython.p_int = self.on_left
+        in_pool: cython.p_int = self.in_pool
+        left: cython.Py_ssize_t = self.node.left
+        terms: cython.double = 0  # the sum of x log x over the classes of both sides
+        column: cython.Py_ssize_t
+        for column in range(self.node.width):
+            on_left[column] = cython.cast(cython.int, self.node.sums[left + column])
+            in_pool[column] = cython.cast(cython.int, self.node.sums[self.node.pool + column])
+            terms += table[on_left[column]] + table[in_pool[column] - on_left[column]] if column else 0
+        n_left: cython.Py_ssize_t = on_left[0]
+        n_pool: cython.Py_ssize_t = in_pool[0]
+        base: cython.double = self.node.pool_purity - self.node.tolerance - DRIFT * n_pool
+        bar: cython.double = base + self.gain
+        entry: cython.uint = entries[self.first]
+        index: cython.Py_ssize_t
+        for index in range(self.first + 1, self.first + self.n_known):
+            column = columns[entry >> 2]
+            here: cython.Py_ssize_t = on_left[column]
+            there: cython.Py_ssize_t = in_pool[column] - here
+            on_left[column] = here + 1
+            terms += (table[here + 1] - table[here]) - (table[there] - table[there - 1])
+            n_left += 1
+            entry = entries[index]
+            if entry & (terms - table[n_left] - table[n_pool - n_left] >= bar):
+                on_left[0] = n_left
+                for column in range(self.node.width):
+                    self.node.sums[left + column] = on_left[column]
+                self.consider(index - self.first)
+                bar = base + self.gain
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def consider(self, cut: cython.Py_ssize_t) -> cython.void:
         gain: cython.double = self.node.gain()
         margin: cython.double = -self.node.tolerance if cut < self.cut else self.node.tolerance  # the lowest wins ties
@@ -159,8 +201,8 @@ class Cuts:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def count(self) -> cython.Py_ssize_t:
-        """The number of cuts that are allowed, for C4.5's correction."""
+    def count(self, enough: cython.double) -> cython.Py_ssize_t:
+        """The number of cuts that are allowed, for C4.5's correction. Reading values is slow, so stop at `enough`."""
         entries: cython.p_uint = self.node.block.entries
         most: cython.double = self.node.weight_of(self.node.pool) - self.node.min_side
         low: cython.double = self.node.value(self.feature, entries[self.first])
@@ -172,4 +214,6 @@ class Cuts:
             high: cython.double = self.node.value(self.feature, entries[index])
             allowed += (low + self.min_step < high) & (weight >= self.node.min_side) & (weight <= most)
             low = high
+            if allowed >= enough:
+                break
         return allowed

@@ -23,6 +23,7 @@ cdef class Node:
     cdef readonly double bit
     cdef readonly bint pure
     cdef bint unit_masses
+    cdef bint tabled
     cdef int width
     cdef double* stats
     cdef double* amounts
@@ -44,6 +45,8 @@ cdef class Node:
     cdef void open(self, Py_ssize_t start, Py_ssize_t size) noexcept nogil
     cdef void open_numbers(self) noexcept nogil
     cdef void open_classes(self) noexcept nogil
+    cdef void count_classes(self) noexcept nogil
+    cdef void describe_rows(self) noexcept nogil
     cdef void lay_out(self, int width) noexcept nogil
     cdef double value(self, Py_ssize_t feature, unsigned int entry) noexcept nogil
     cdef void sum_entries(self, Py_ssize_t into, Py_ssize_t first, Py_ssize_t stop) noexcept nogil

@@ -35,6 +35,7 @@ class Node:
         self.scaled = bool((problem.class_scale != 1).any())
         self.j48 = problem.rules.j48
         self.min_side = 0.0
+        self.tabled = False  # whether the criterion is entropy, and every sum is an index into the table
 
         widest = max(problem.n_classes, 2) + 1
         self.stats_array = np.empty(problem.n_classes or 3)
@@ -98,18 +99,9 @@ class Node:
     @cython.nogil
     @cython.exceptval(check=False)
     def open_classes(self) -> cython.void:
-        columns: cython.p_ushort = self.columns
-        masses: cython.p_double = self.masses
         stats: cython.p_double = self.stats
         label: cython.int
-        position: cython.Py_ssize_t
-        for label in range(self.n_classes):
-            stats[label] = 0
-        for position in range(self.size):
-            label = cython.cast(cython.int, self.target[self.block.rows[self.start + position]])
-            columns[position] = label
-            stats[label] += self.block.weights[self.start + position]
-
+        self.count_classes()
         width: cython.int = 1
         heaviest: cython.double = 0
         self.weight = self.sums[0] = 0
@@ -128,19 +120,64 @@ class Node:
             self.impurity = self.tolerance = self.bit = 0
             return
 
-        unit: cython.bint = True
-        for position in range(self.size):
-            mass: cython.double = self.block.weights[self.start + position] * self.class_scale[columns[position]]
-            column: cython.int = self.column_of_class[columns[position]]
-            masses[position], columns[position] = mass, column
-            self.amounts[position] = mass * (column == 1)
-            unit &= mass == 1
-        self.unit_masses = unit
+        self.describe_rows()
         self.impurity = (0 if self.entropy else self.sums[0]) - self.purity(self.whole)
         self.tolerance = (J48_TOLERANCE if self.j48 else RELATIVE_TIE) * self.sums[0]
         self.bit = self.sums[0] / self.weight
         if not self.entropy:
             self.bit = CHI_SQUARE_PER_BIT * self.impurity / self.weight / (width - 2)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def count_classes(self) -> cython.void:
+        """Sum the weights by class, and leave each row's class in `columns`."""
+        columns: cython.p_ushort = self.columns
+        stats: cython.p_double = self.stats
+        rows: cython.p_int = self.block.rows
+        weights: cython.p_double = self.block.weights
+        target: cython.p_const_double = self.target
+        start: cython.Py_ssize_t = self.start
+        label: cython.int
+        position: cython.Py_ssize_t
+        for position in range(self.size):
+            columns[position] = cython.cast(cython.int, target[rows[start + position]])
+        if self.n_classes == 2:  # sums in registers do not wait for each other as sums in memory do
+            first: cython.double = 0
+            second: cython.double = 0
+            for position in range(self.size):
+                first += weights[start + position] * (1 - columns[position])
+                second += weights[start + position] * columns[position]
+            stats[0], stats[1] = first, second
+            return
+        for label in range(self.n_classes):
+            stats[label] = 0
+        for position in range(self.size):
+            stats[columns[position]] += weights[start + position]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def describe_rows(self) -> cython.void:
+        """Give each row its mass, and either its column of the sums or, with two classes, what it adds to the first."""
+        columns: cython.p_ushort = self.columns
+        masses: cython.p_double = self.masses
+        amounts: cython.p_double = self.amounts
+        weights: cython.p_double = self.block.weights
+        class_scale: cython.p_const_double = self.class_scale
+        column_of_class: cython.p_int = self.column_of_class
+        start: cython.Py_ssize_t = self.start
+        n_uneven: cython.Py_ssize_t = 0
+        position: cython.Py_ssize_t
+        for position in range(self.size):
+            masses[position] = weights[start + position] * class_scale[columns[position]]
+            n_uneven += masses[position] != 1
+            if self.width > 3:
+                columns[position] = column_of_class[columns[position]]
+            else:
+                amounts[position] = masses[position] * (2 - column_of_class[columns[position]])
+        self.unit_masses = n_uneven == 0
+        self.tabled = self.entropy and self.unit_masses and self.size < self.table_size
 
     @cython.cfunc
     @cython.nogil
@@ -224,6 +261,10 @@ class Node:
     def purity(self, row: cython.Py_ssize_t) -> cython.double:
         total: cython.double = 0
         column: cython.Py_ssize_t
+        if self.tabled:
+            for column in range(row + 1, row + self.width):
+                total += self.x_log_x_table[cython.cast(cython.int, self.sums[column])]
+            return total - self.x_log_x_table[cython.cast(cython.int, self.sums[row])]
         if self.entropy:
             for column in range(row + 1, row + self.width):
                 total += self.x_log_x(self.sums[column])

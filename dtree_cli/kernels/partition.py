@@ -160,14 +160,14 @@ class Partition:
         with cython.nogil:
             self.measure(start, size, n_branches)
 
-    def move(self, target: Block, first: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
-        """Move some of the lists to the start of `target`. Threads can share a plan. List -1 is the rows."""
+    def move(self, target: Block, start: cython.Py_ssize_t, first: cython.Py_ssize_t, stop: cython.Py_ssize_t) -> None:
+        """Move some of the lists into `target`. Threads can share a plan. List -1 is the rows."""
         scratch = np.empty(2 * self.n_branches, np.int32)
         cursors: cython.p_int = ints(scratch)
         feature: cython.Py_ssize_t
         with cython.nogil:
             for feature in range(first, stop):
                 if feature < 0:
-                    self.move_rows(target, 0)
+                    self.move_rows(target, start)
                 else:
-                    self.move_list(target, 0, feature, cursors)
+                    self.move_list(target, start, feature, cursors)

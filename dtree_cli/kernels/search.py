@@ -10,7 +10,7 @@ from cython.cimports.dtree_cli.kernels.findings import Findings
 from cython.cimports.dtree_cli.kernels.node import Node
 from cython.cimports.dtree_cli.kernels.pointers import doubles, ints
 from cython.cimports.dtree_cli.kernels.subsets import Subsets
-from cython.cimports.libc.math import log2
+from cython.cimports.libc.math import log2, pow
 
 NO_SPLIT = cython.declare(cython.double, -np.inf)
 J48_TOLERANCE = cython.declare(cython.double, 1e-6)
@@ -134,13 +134,16 @@ class Search:
         least: cython.double = 0.1 * self.node.weight_of(self.node.pool) / self.node.n_classes
         if least > self.min_leaf + 2 * J48_TOLERANCE:
             self.node.min_side = max(min(least, 25) - J48_TOLERANCE, self.min_leaf)
-        n_cuts: cython.Py_ssize_t = self.cuts.count() if n_known >= 2 * self.node.min_side else 0
+        # Most features cannot pay even for a few of their cuts, and need no exact count.
+        n_cuts: cython.Py_ssize_t = self.cuts.count(16 + n_known / 16.0) if n_known >= 2 * self.node.min_side else 0
         if not n_cuts:
             return
-        cost: cython.double = log2(n_cuts)
         # Which of several nearly equal gains wins depends on those before it, so start well below the cost.
-        self.cuts.search(max(cost - 50 * self.node.tolerance, 0), False)
-        if self.cuts.cut and self.cuts.gain - cost >= self.node.tolerance:
+        self.cuts.search(max(log2(n_cuts) - 50 * self.node.tolerance, 0), False)
+        if not self.cuts.cut:
+            return
+        cost: cython.double = log2(self.cuts.count(pow(2, min(self.cuts.gain, 40)) + 1))
+        if self.cuts.gain - cost >= self.node.tolerance:
             self.findings.cut[feature] = self.cuts.cut
             self.report_binary(feature, self.cuts.gain, cost, self.cuts.left_mass)
 

@@ -23,6 +23,8 @@ _BRIER_IN_LOSS = 0.12  # keeps a split that tells 2% from 40%, though both sides
 _PRICE_IN_ERROR = 0.011
 _PRICE_IN_VARIANCE = 0.02
 _MOST_OF_BASELINE = 0.05  # so that a rare class can still afford a tree
+_MOST_OF_SURE_GAIN = 0.15  # and so can a signal that is weak but real
+_SURE = 4  # standard errors among the folds
 
 
 def experiments(settings: Settings) -> bool:
@@ -57,14 +59,21 @@ def risks(tree: Tree, objective: Objective) -> Floats:
     return losses if tree.regression else losses + _IMPURITY_IN_RISK * objective.unit * objective.risks(tree, "gini")
 
 
-def priced_losses(means: Floats, leaves: Floats, settings: Settings, objective: Objective) -> Floats:
+def priced_losses(means: Floats, by_fold: Floats, leaves: Floats, settings: Settings, objective: Objective) -> Floats:
     """Held-out loss plus a price on the logarithm of size, for subtrees from the largest down to the root."""
+    blend = np.zeros(means.shape[-1])
     if objective.metric == "r2":
-        losses, price = means[:, LOSS], _PRICE_IN_VARIANCE
+        blend[LOSS], price = 1, _PRICE_IN_VARIANCE
     elif settings.prune_for == "brier":
-        losses, price = means[:, BRIER], _PRICE_IN_ERROR
+        blend[BRIER], price = 1, _PRICE_IN_ERROR
     else:
-        losses = means[:, LOSS] + (0 if settings.prune_for else _BRIER_IN_LOSS * objective.unit) * means[:, BRIER]
-        price = _PRICE_IN_ERROR * objective.unit
+        blend[LOSS], price = 1, _PRICE_IN_ERROR * objective.unit
+        blend[BRIER] = 0 if settings.prune_for else _BRIER_IN_LOSS * objective.unit
+    losses = (means * blend).sum(axis=1)
+    best = int(losses.argmin())
     # A target that can be learned perfectly is learned perfectly, at any size.
-    return losses + min(price, _MOST_OF_BASELINE * losses[-1], losses.min()) * np.log(leaves)
+    price = min(price, _MOST_OF_BASELINE * losses[-1], losses[best])
+    gains = (by_fold[:, -1] - by_fold[:, best]) @ blend
+    if len(gains) > 2 and gains.mean() > _SURE * gains.std(ddof=1) / len(gains) ** 0.5:
+        price = min(price, _MOST_OF_SURE_GAIN * gains.mean())
+    return losses + price * np.log(leaves)

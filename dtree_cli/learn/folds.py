@@ -6,6 +6,7 @@ import numpy as np
 
 from dtree_cli.arrays import Bools, Ints
 from dtree_cli.errors import DataError, UsageError
+from dtree_cli.learn.problem import SMALL_JOB
 from dtree_cli.table.dataset import Dataset
 
 FEWEST_ROWS = 30  # below this, a held-out score is mostly luck
@@ -34,7 +35,8 @@ def plan_folds(dataset: Dataset, n_folds: int | None, seed: int) -> Folds:
     if n_folds and n_folds > len(places):
         noun = "rows" if dataset.groups is None else "groups"
         raise UsageError(f"--cv {n_folds} needs at least that many {noun}, and there are {len(places):,}. Lower it.")
-    n_folds = n_folds or min(10 if dataset.n_rows < _FEWER_FOLDS_FROM else 5, len(places))
+    small = dataset.n_rows < _FEWER_FOLDS_FROM and dataset.features.size < SMALL_JOB
+    n_folds = n_folds or min(10 if small else 5, len(places))
     fold = places[units] % n_folds
     return Folds([fold == each for each in range(n_folds)], f"{n_folds}-fold cross-validation{by_group}")
 

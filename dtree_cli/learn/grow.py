@@ -52,7 +52,8 @@ class _Growth:
                 continue
             spare_leaves -= n_children - 1
             self.splits[node], self.first_child[node] = proposal.split, len(self.splits)
-            for child in rows.divide(proposal.branches, n_children, self.team, depth + 1 < self.max_depth):
+            last = depth + 1 == self.max_depth
+            for child in rows.divide(proposal.branches, n_children, self.team, searchable=not last, for_good=depth > 0):
                 self.add_node(child, depth + 1)
             self.team.report()
         return self.assemble()

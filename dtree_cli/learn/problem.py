@@ -1,6 +1,7 @@
 """A dataset made ready for the kernels: sorted once, then shared by every tree that is grown from it."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -45,6 +46,7 @@ class Rows:
     block: Block
     start: int
     size: int
+    spare: tuple[Block, int] | None = None  # where as many free slots start
 
     @property
     def numbers(self) -> Ints:
@@ -58,17 +60,26 @@ class Rows:
     def n_cells(self) -> int:
         return self.size * self.block.n_features
 
-    def divide(self, branches: Ints, n_branches: int, team: Team, searchable: bool = True) -> list["Rows"]:
-        """Deal the rows out by their branches. Children that will not be searched can do without sorted lists."""
+    def divide(
+        self, branches: Ints, n_branches: int, team: Team, *, searchable: bool = True, for_good: bool = False
+    ) -> list["Rows"]:
+        """Deal the rows out by their branches. Children that will not be searched can do without sorted lists.
+
+        `for_good` gives these slots to the children as their spare ones, since fresh memory is slow to touch.
+        """
         partition = Partition(self.block, self.size, n_branches)
         partition.branch_array[:] = branches
         partition.plan(self.start, self.size, n_branches)
-        block = Block(partition.total, self.block.n_features)
+        same_size = partition.total == self.size
+        block, start = self.spare if self.spare and same_size else (Block(partition.total, self.block.n_features), 0)
         team = team if self.n_cells > SMALL_JOB else team.alone()
         lists = team.shares(-1, block.n_features if searchable else 0)
-        team.map(lambda share: partition.move(block, share.start, share.stop), lists)
+        team.map(lambda share: partition.move(block, start, share.start, share.stop), lists)
         sizes = partition.size_array.tolist()
-        return [Rows(block, end - size, size) for end, size in zip(np.cumsum(sizes).tolist(), sizes, strict=True)]
+        return [
+            Rows(block, start + offset, size, (self.block, self.start + offset) if for_good and same_size else None)
+            for offset, size in zip(accumulate(sizes, initial=0), sizes, strict=False)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +121,8 @@ def prepare(dataset: Dataset, rules: SplitRules, team: Team, class_scale: Floats
     block.row_array[:] = np.arange(dataset.n_rows, dtype=np.int32)
     block.weight_array[:] = 1.0 if dataset.weights is None else dataset.weights
     team = team if features.size > SMALL_JOB else team.alone()
-    n_distinct = team.map(lambda feature: block.sort(feature, features[feature]), range(len(features)))
+    steps = [0.0 if feature.decimals is None else 10.0**-feature.decimals for feature in dataset.schema.features]
+    n_distinct = team.map(lambda index: block.sort(index, features[index], steps[index]), range(len(features)))
     n_levels = np.array([len(feature.categories) for feature in dataset.schema.features], np.int32)
     n_classes = len(dataset.schema.classes)
     counts = np.arange(min(dataset.n_rows if n_classes else 0, _LARGEST_TABLE) + 1.0)
@@ -133,7 +145,7 @@ def prepare(dataset: Dataset, rules: SplitRules, team: Team, class_scale: Floats
 
 def _min_step(column: Floats) -> float:
     """J48's 1e-5, shrunk for a column of tiny values, which could otherwise never be split."""
-    finite = column[np.isfinite(column)]
+    finite = column if np.isfinite(column).all() else column[np.isfinite(column)]
     return 1e-5 * min(1.0, 100 * (float(finite.max()) - float(finite.min()))) if len(finite) else 0.0
 
 

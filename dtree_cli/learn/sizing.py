@@ -66,7 +66,7 @@ class Sizing:
     def _weights(self) -> Floats:
         """By trial: the sum of the weights, and of their squares."""
         weights = [trial.held_out.weights for trial in self.trials]
-        return np.array([(each.sum(), each @ each) for each in weights])
+        return np.array([(each.sum(), (each * each).sum()) for each in weights])
 
     def means(self, without: int | None = None) -> tuple[Floats, Floats]:
         """By step: the mean of each loss, and the standard error of the LOSS and BRIER columns."""
@@ -82,7 +82,8 @@ class Sizing:
         goal = BRIER if self.settings.prune_for == "brier" else LOSS
         values = means[:, goal]
         if self.settings.algorithm == "auto" and not self.settings.one_se:
-            values = auto.priced_losses(means, self.path.leaves, self.settings, self.objective)
+            by_fold = (self.curves / self._weights[:, 0, None, None])[np.arange(len(self.trials)) != without]
+            values = auto.priced_losses(means, by_fold, self.path.leaves, self.settings, self.objective)
         best = values <= values.min() + _TIE * values[-1]
         best &= means[:, BRIER] <= means[best, BRIER].min() + _TIE * means[-1, BRIER]
         step = int(np.flatnonzero(best)[-1])

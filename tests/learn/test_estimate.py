@@ -73,3 +73,12 @@ def test_the_estimate_is_within_a_point_of_the_score_on_new_rows(reference, algo
             flattery.append(model.estimate.score - accuracy)
     assert len(flattery) == 70
     assert abs(np.mean(flattery)) < 0.01
+
+
+def test_auto_keeps_a_signal_that_is_weak_but_real():
+    rng = np.random.default_rng(0)
+    features = rng.integers(0, 2, (2, 20_000))
+    rare = rng.random(20_000) < np.where(features[1], 0.03, 0.005)
+    noisy = 0.2 * features[1] + rng.normal(size=20_000)
+    for dataset in (dataset_of(features, rare, n_classes=2), dataset_of(features, noisy)):
+        assert fit(dataset, "auto", prune=None).tree.feature.tolist() == [1, -1, -1]
