@@ -92,7 +92,8 @@ def _parts(model: Model, flow: Floats, values: Floats) -> dict[int, float]:
     above = tree.parent[nodes]
     changes = np.bincount(above, flow[nodes] * (values[nodes] - values[above]), tree.n_nodes).astype(np.float64)
     parts = credit_features(tree, changes, n_features)
-    tested = np.flatnonzero(credit_features(tree, np.bincount(above, minlength=tree.n_nodes) * 1.0, n_features))
+    passed = np.bincount(above, minlength=tree.n_nodes).astype(np.float64)
+    tested = np.flatnonzero(credit_features(tree, passed, n_features))
     return {feature: float(parts[feature]) for feature in sorted(tested.tolist(), key=lambda own: -abs(parts[own]))}
 
 

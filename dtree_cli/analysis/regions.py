@@ -138,7 +138,7 @@ def _axis(feature: Feature, column: Floats, cuts: Floats | None) -> Axis:
         counts = np.bincount(column[usable].astype(np.intp), minlength=len(feature.categories))
         codes = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]).astype(np.float64)
         places = np.where(np.isin(column, codes), np.searchsorted(codes, column), np.nan)
-        return Axis(feature, np.arange(len(codes) + 1) - 0.5, codes, places)
+        return Axis(feature, np.arange(-0.5, len(codes), dtype=np.float64), codes, places)
     low, high = float(column[usable].min()), float(column[usable].max())
     margin = 0.05 * (high - low) or (SECONDS_PER_DAY if feature.type == "date" else 0.05 * abs(low) or 1.0)
     low, high = low - margin, high + margin

@@ -1,5 +1,6 @@
 """The `dtree` program: its commands, and the one place where errors become messages."""
 
+import gc
 import importlib
 import os
 import sys
@@ -94,6 +95,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the grower needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = 0
@@ -106,4 +108,5 @@ def main() -> None:
             print(f"Error: Cannot {printable(failed)}: {error.strerror}.", file=sys.stderr)
             status = 1
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+    gc.freeze()  # a last search for garbage would take a tenth of a small job's time
     sys.exit(status)

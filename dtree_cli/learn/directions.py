@@ -52,7 +52,7 @@ class Directions:
         if not self._problem.n_classes or split.kind not in (Kind.THRESHOLD, Kind.OBLIQUE):
             return
         with np.errstate(all="ignore"):
-            values = self._problem.features[np.ix_(split.features, self._rows)]
+            values = self._problem.features[np.ix_(np.array(split.features), self._rows)]
             margins = np.array(split.coefficients or [1.0]) @ values - split.threshold
         margins = np.nan_to_num(margins, posinf=0, neginf=0).clip(-1e100, 1e100)
         margins /= margins.std() or abs(margins[0]) or 1
@@ -104,7 +104,8 @@ def _forward_selection(covariance: Floats, with_response: Floats) -> Iterator[tu
         through = left[best] / left[best, best]
         unexplained, left = unexplained - through * unexplained[best], left - np.outer(through, left[best])
         if len(chosen) > 1:
-            yield chosen.copy(), np.linalg.solve(covariance[np.ix_(chosen, chosen)], with_response[chosen])
+            slopes = np.linalg.solve(covariance[np.ix_(chosen, chosen)], with_response[chosen])
+            yield chosen.copy(), slopes.astype(np.float64)
 
 
 def _readable(features: Ints, slopes: Floats, scales: Floats) -> Terms:
