@@ -69,10 +69,7 @@ def plan_training(source: Source, request: Request) -> Job:
         validation = HeldOut.whole(rows)
         notices += [f"In the validation rows: {notice}" for notice in rows.notices]
     if dataset.features.size > _SLOW_WHEN_INTERPRETED and not kernels.compiled():
-        notices.append(
-            "The kernels are interpreted, so this will be slow. With a C compiler installed, "
-            "run in the dtree folder: pip install --force-reinstall --no-cache-dir ."
-        )
+        notices.append(kernels.SLOW_NOTICE)
     objective = Objective.for_training(dataset, settings.balanced, request.costs)
     return Job(dataset, Fitter(settings, objective, validation), request.threads, tuple(notices))
 

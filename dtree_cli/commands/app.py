@@ -92,10 +92,16 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def main() -> None:
+def _tune_the_process() -> None:
     # Our matrices are tiny, and idle BLAS threads would spin on the cores that the grower needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # imports make many objects and no garbage
+    # Having once freed a block this large, glibc keeps smaller ones for reuse. Fresh pages are slow to touch.
+    bytes(31 * 2**20)
+
+
+def main() -> None:
+    _tune_the_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = 0

@@ -1,12 +1,13 @@
 """`dtree predict`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from dtree_cli import kernels
 from dtree_cli.commands.config import Config
 from dtree_cli.commands.options import ModelPath, Reading, option
 from dtree_cli.errors import DataError, UsageError
@@ -15,6 +16,7 @@ from dtree_cli.render.console import notify
 from dtree_cli.text import printable
 
 OUTPUT = "Output"
+_SLOW_WHEN_INTERPRETED = 2**21  # bytes written
 
 
 def predict(
@@ -63,12 +65,21 @@ def predict(
         stream = Stream(file, model.schema, reading, model.tree.used_features)
         writer = (CsvWriter if output_format == "csv" else JsonLinesWriter)(predictor, stream, only)
         try:
-            _write(writer.header(), predict_stream(predictor, stream, tally, writer.block), output)
+            _write(writer.header(), _warning_if_slow(predict_stream(predictor, stream, tally, writer.block)), output)
         except BrokenPipeError:
             return
     notify([*stream.notices, *writer.notices, *tally.notices])
     if tally.failure:
         raise DataError(tally.failure)
+
+
+def _warning_if_slow(blocks: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
+    written = 0
+    for block in blocks:
+        yield block
+        if written <= _SLOW_WHEN_INTERPRETED < written + len(block) and not kernels.compiled():
+            notify([kernels.SLOW_NOTICE])
+        written += len(block)
 
 
 def _write(header: bytes, blocks: Iterable[bytes | memoryview], output: Path | None) -> None:

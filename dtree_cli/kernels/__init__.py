@@ -7,6 +7,11 @@ import sys
 # Kernels reach each other through `cython.cimports`, which the interpreter resolves only for Cython's own modules.
 sys.modules[f"cython.cimports.{__name__}"] = sys.modules[__name__]
 
+SLOW_NOTICE = (
+    "The kernels are interpreted, so this will be slow. With a C compiler installed, "
+    "run in the dtree folder: pip install --force-reinstall --no-cache-dir ."
+)
+
 
 def compiled() -> bool:
     """Whether every kernel is loaded from machine code."""

@@ -1,3 +1,6 @@
+cimport cython
+
+@cython.final
 cdef class Router:
     cdef object arrays
     cdef const double* features

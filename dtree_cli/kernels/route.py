@@ -14,7 +14,10 @@ OBLIQUE = cython.declare(cython.int, 5)
 SPREAD = cython.declare(cython.int, -1)
 STOP = cython.declare(cython.int, -2)
 
+BATCH = cython.declare(cython.int, 128)  # rows
 
+
+@cython.final
 @cython.cclass
 class Router:
     """A tree's tests, bound to a (features, rows) matrix."""
@@ -37,6 +40,7 @@ class Router:
         self.coefficients = doubles(tree.coefficients)
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def branch(self, node: cython.int, row: cython.Py_ssize_t) -> cython.int:
@@ -81,18 +85,24 @@ class Router:
         rows: cython.p_int = ints(row_array)
         nodes: cython.p_int = ints(node_array)
         count: cython.Py_ssize_t = len(row_array)
-        start: cython.Py_ssize_t = 0
-        position: cython.Py_ssize_t
+        batch = np.empty(BATCH, np.int32)
+        moving: cython.p_int = ints(batch)
+        n_moving: cython.Py_ssize_t = 0
+        position: cython.Py_ssize_t = 0
+        index: cython.Py_ssize_t
         with cython.nogil:
-            # Rows step down together in small batches, so that their cache misses overlap.
-            while start < count:
-                moved: cython.bint = False
-                for position in range(start, min(start + 16, count)):
-                    node: cython.int = nodes[position]
-                    if self.n_children[node] > 0:
-                        branch: cython.int = self.branch(node, rows[position])
-                        if branch >= 0:
-                            nodes[position] = self.first_child[node] + branch
-                            moved = True
-                if not moved:
-                    start += 16
+            # Rows step down together, so that their cache misses overlap. One that stops makes room for the next.
+            while n_moving or position < count:
+                while n_moving < BATCH and position < count:
+                    moving[n_moving] = position
+                    n_moving += self.n_children[nodes[position]] > 0
+                    position += 1
+                n_left: cython.Py_ssize_t = 0
+                for index in range(n_moving):
+                    own: cython.int = moving[index]
+                    branch: cython.int = self.branch(nodes[own], rows[own])
+                    if branch >= 0:
+                        nodes[own] = self.first_child[nodes[own]] + branch
+                        moving[n_left] = own
+                        n_left += self.n_children[nodes[own]] > 0
+                n_moving = n_left

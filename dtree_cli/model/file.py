@@ -74,7 +74,8 @@ def model_text(model: Model) -> str:
         "runners_up": _listed(map(_compact, rivals)),
         "nodes": _listed(node_lines(schema, model.tree)),
     }
-    return "{\n" + ",\n".join(f' "{key}": {text}' for key, text in sections.items()) + "\n}\n"
+    parts = [part for key, text in sections.items() for part in (",\n", f' "{key}": ', text)]
+    return "".join(["{\n", *parts[1:], "\n}\n"])  # one copy of the long node list
 
 
 def _compact(value: Any) -> str:

@@ -1,12 +1,12 @@
 """The node list of a model file: writing it, and checking it before any kernel can follow its indices."""
 
 import json
-from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain
 from typing import Any
 
 import numpy as np
+import orjson
 
 from dtree_cli.arrays import Floats, Ints
 from dtree_cli.model.records import Damaged, checked, require
@@ -36,31 +36,43 @@ def split_to_json(schema: Schema, split: Split) -> dict[str, Any]:
     return fields | {"missing": None if split.missing == SPREAD else split.missing}
 
 
-def node_lines(schema: Schema, tree: Tree) -> Iterator[str]:
-    """Each node as one line of JSON. Leaves and thresholds are nearly all of a big tree, so they skip the encoder."""
-    names = [json.dumps(feature.name, ensure_ascii=False) for feature in schema.features]
-    fields = (tree.kind, tree.feature, tree.threshold, tree.missing, tree.first_child)
-    rows = zip(_stats_texts(tree.stats), *(field.tolist() for field in fields), strict=True)
-    leaf, plain = int(Kind.LEAF), int(Kind.THRESHOLD)
-    for node, (stats, kind, feature, threshold, missing, child) in enumerate(rows):
-        if kind == leaf:
-            yield f'{{"stats": [{stats}]}}'
-        elif kind == plain:
-            yield (
-                f'{{"stats": [{stats}], "split": "threshold", "feature": {names[feature]}, "threshold": {threshold!r}, '
-                f'"missing": {"null" if missing == SPREAD else missing}, "children": [{child}, {child + 1}]}}'
-            )
-        else:
-            rest = split_to_json(schema, tree.split(node)) | {"children": list(tree.children(node))}
-            yield f'{{"stats": [{stats}], {json.dumps(rest, ensure_ascii=False)[1:]}'
+def node_lines(schema: Schema, tree: Tree) -> list[str]:
+    """Each node as one line of JSON. Leaves and thresholds are nearly all of a big tree, so those are made in bulk."""
+    lines = np.empty(tree.n_nodes, object)
+    whole = (np.abs(tree.stats) < 2**53).all() and (tree.stats == np.rint(tree.stats)).all()
+    stats = tree.stats.astype(np.int64) if whole else tree.stats
+
+    leaves = np.flatnonzero(tree.is_leaf)
+    lines[leaves] = [f'{{"stats": [{own}]}}' for own in _rows_as_text(stats[leaves])]
+
+    plain = np.flatnonzero(tree.kind == Kind.THRESHOLD)
+    tests = [
+        f'"split": "threshold", "feature": {json.dumps(each.name, ensure_ascii=False)}' for each in schema.features
+    ]
+    routes = {SPREAD: "null", 0: "0", 1: "1"}
+    lines[plain] = [
+        f'{{"stats": [{own}], {tests[feature]}, "threshold": {cut}, "missing": {routes[route]}, "children": [{pair}]}}'
+        for own, feature, cut, route, pair in zip(
+            _rows_as_text(stats[plain]),
+            tree.feature[plain].tolist(),
+            _rows_as_text(tree.threshold[plain, None]),
+            tree.missing[plain].tolist(),
+            _rows_as_text(tree.first_child[plain, None] + np.arange(2)),
+            strict=True,
+        )
+    ]
+
+    others = np.flatnonzero(tree.kind > Kind.THRESHOLD)
+    for node, own in zip(others.tolist(), _rows_as_text(stats[others]), strict=True):
+        rest = split_to_json(schema, tree.split(node)) | {"children": list(tree.children(node))}
+        lines[node] = f'{{"stats": [{own}], {json.dumps(rest, ensure_ascii=False)[1:]}'
+    return lines.tolist()
 
 
-def _stats_texts(stats: Floats) -> list[str]:
-    columns = []
-    for column in stats.T:
-        whole = (np.abs(column) < 2**53).all() and (column == np.rint(column)).all()
-        columns.append((column.astype(np.int64) if whole else column).tolist())
-    return json.dumps(list(zip(*columns, strict=True)))[2:-2].split("], [")
+def _rows_as_text(matrix: Floats | Ints) -> list[str]:
+    """orjson writes the same shortest decimals as `json`, ten times as fast."""
+    text = orjson.dumps(np.ascontiguousarray(matrix), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return text[2:-2].replace(",", ", ").split("], [") if len(matrix) else []
 
 
 class SplitReader:

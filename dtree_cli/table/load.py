@@ -1,15 +1,17 @@
 """Read a table into arrays: to train a model, or encoded as a model expects."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from dtree_cli import limits
-from dtree_cli.arrays import Bools, Floats
+from dtree_cli.arrays import Bools, Floats, Ints
 from dtree_cli.errors import DataError
 from dtree_cli.model.schema import Feature, ReadingRules, Schema, match_name
 from dtree_cli.table.dataset import Dataset
+from dtree_cli.table.delimited import THREADS
 from dtree_cli.table.encode import Cell, Encoder, Rows, absent_columns
 from dtree_cli.table.infer import Typist, described, shortened
 from dtree_cli.table.layout import Expected
@@ -213,6 +215,12 @@ def _labelled(
 
 def _matrix(columns: Sequence[Floats] | Floats, rows: Bools | slice, n_rows: int) -> Floats:
     matrix = np.empty((len(columns), n_rows))
-    for row, values in zip(matrix, columns, strict=True):
-        np.add(values[rows], 0.0, out=row)  # adding turns -0.0 into 0.0, which equals it but sorts apart as bits
+
+    def copy(share: Ints) -> None:
+        for index in share:
+            # Adding turns -0.0 into 0.0, which equals it but sorts apart as bits.
+            np.add(columns[index][rows], 0.0, out=matrix[index])
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(copy, np.array_split(np.arange(len(columns)), THREADS)))
     return matrix

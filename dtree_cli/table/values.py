@@ -1,16 +1,26 @@
 """Turn one column into numbers, dates or category codes."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from dtree_cli.arrays import Floats, Ints
 from dtree_cli.table.categories import all_differ, spelling_groups
 from dtree_cli.table.cells import Gaps
 from dtree_cli.table.dates import read_dates
-from dtree_cli.table.numbers import is_missing_word, read_number
+from dtree_cli.table.numbers import MARKS, is_missing_word, parse_number, read_number
 from dtree_cli.table.table import Texts
+
+_FEW_CELLS = 100
+_TO_SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_TO_POINT = bytes.maketrans(b",", b".")
+_ALL_BUT_DIGITS = {mark: bytes(set(range(256)) - set(f"0123456789\n{mark}".encode())) for mark in MARKS}
+_BEYOND_DIGITS = re.compile(r"[eE][-+]?\d|[^\x00-\x7f€£¥₹₩₽°’−\xa0\u202f\u4e00-\u9fff]")  # exponents, wide digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +34,34 @@ def plain_numbers(values: Floats, gaps: Gaps) -> Parsed:
 
 
 def parse_numbers(texts: Texts, gaps: Gaps, mark: str, unit: str | None) -> Parsed:
-    distinct = np.array([read_number(text, mark, unit) for text in texts.tidy], np.float64)
-    parsed = _by_row(texts, distinct, gaps)
+    parsed = _by_row(texts, read_numbers(texts.tidy, mark, unit), gaps)
     return Parsed(plain_numbers(parsed.values, gaps).values, parsed.unreadable)
+
+
+def read_numbers(cells: Sequence[str], mark: str, unit: str | None) -> Floats:
+    """`read_number` for many cells, with NaN for None. Cells such as $1,234.50 and $9,876.50 share one parse."""
+    values, joined = np.full(len(cells), np.nan), "\n".join(cells).encode(errors="replace")
+    if len(cells) > _FEW_CELLS and joined.count(b"\n") == len(cells) - 1:
+        shape_of, shapes = pd.factorize(np.array(joined.translate(_TO_SHAPE).split(b"\n"), object))
+        signs = np.array([_sign_of_digits(shape.decode(), mark, unit) for shape in shapes])[shape_of]
+        simple = ~np.isnan(signs)
+        digits = compress(_bare_digits(joined, mark).split(b"\n"), simple.tolist())
+        values[simple] = signs[simple] * np.fromiter(map(float, digits), np.float64)
+    others = np.flatnonzero(np.isnan(values))
+    values[others] = np.array([read_number(cells[index], mark, unit) for index in others.tolist()], np.float64)
+    return values
+
+
+def _sign_of_digits(shape: str, mark: str, unit: str | None) -> float:
+    """1 or -1 if cells of this shape are worth their bare digits times that, and otherwise NaN."""
+    if _BEYOND_DIGITS.search(shape) or (number := parse_number(shape, mark, unit)) is None:
+        return math.nan
+    digits = _bare_digits(shape.encode(), mark)
+    return math.copysign(1, number) if digits and float(digits) == abs(number) else math.nan
+
+
+def _bare_digits(text: bytes, mark: str) -> bytes:
+    return text.translate(_TO_POINT, _ALL_BUT_DIGITS[mark])
 
 
 def parse_dates(texts: Texts, gaps: Gaps, pattern: str | None) -> Parsed:

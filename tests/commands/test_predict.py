@@ -250,3 +250,13 @@ def test_a_closed_pipe_is_quiet(trained):
 def test_a_row_of_gaps_is_answered_where_nothing_else_could_fill_it(dtree, write_csv, rows, answers):
     dtree("train", write_csv("p,q,y / 1,5,a / 2,5,a / 9,5,b"))
     assert dtree("predict", "data.dtree.json", "--only", stdin=rows).out.split() == ["prediction", *answers]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_large_jobs_on_interpreted_kernels_say_how_to_get_fast_ones(dtree, write_csv, monkeypatch, compiled):
+    monkeypatch.setattr("dtree_cli.kernels.compiled", lambda: compiled)
+    monkeypatch.setattr("dtree_cli.api.training._SLOW_WHEN_INTERPRETED", 1)
+    monkeypatch.setattr("dtree_cli.commands.predict._SLOW_WHEN_INTERPRETED", 1)
+    data = write_csv("x,y / 1,a / 9,b")
+    for result in (dtree("train", data, "-o", "m.json"), dtree("predict", "m.json", data)):
+        assert result.err.count("--force-reinstall") == (not compiled)

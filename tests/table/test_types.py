@@ -12,6 +12,8 @@ from dtree_cli.errors import DataError, UsageError
 from dtree_cli.model.schema import UNSEEN
 from dtree_cli.table.cells import encode_cell
 from dtree_cli.table.load import load_features
+from dtree_cli.table.numbers import read_number
+from dtree_cli.table.values import read_numbers
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,18 @@ from dtree_cli.table.load import load_features
 def test_numbers(column, cells, values):
     feature, read, notices = column(cells)
     assert (feature.type, read, notices) == ("numeric", values, "")
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("unit", [None, "%", "m2", "万元"])
+def test_numbers_read_together_equal_those_read_one_by_one(mark, unit):
+    rng = np.random.default_rng(0)
+    pieces = ["0", "1", "7", "48", "905", "260", *".,.,-+() '$€−%eE", "m2", "万元", "EUR", "２", "inf", "3" * 20]
+    cells = ["".join(rng.choice(pieces, rng.integers(0, 7))).strip() for _ in range(4000)]
+    expected = np.array([read_number(cell, mark, unit) for cell in cells], float)
+    assert np.isfinite(expected).sum() > 400
+    np.testing.assert_array_equal(read_numbers(cells, mark, unit), expected)
+    np.testing.assert_array_equal(read_numbers([*cells, "1\n2"], mark, unit)[:-1], expected)
 
 
 def test_an_ambiguous_number_needs_a_sign_from_the_file_or_the_user(column, load):
