@@ -13,10 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dtree_cli.api.scoring import evaluate
-from dtree_cli.api.training import Request, plan_training, run_training
-from dtree_cli.model.settings import Settings
-from dtree_cli.table.options import Roles
+from dtree_cli import evaluate, train
 
 N_FOLDS = 5
 
@@ -28,9 +25,8 @@ def cross_validate(frame, task, shuffle, options):
         folds = np.random.default_rng(shuffle).permutation(folds)
     results = []
     for fold in range(N_FOLDS):
-        request = Request(roles=Roles(task=task), settings=Settings(**options))
-        model = run_training(plan_training(frame[folds != fold], request)).model
-        scores = evaluate(model, frame[folds == fold]).scores
+        model = train(frame[folds != fold], task=task, **options)
+        scores = evaluate(model, frame[folds == fold])
         score, log_loss = (scores.r2, np.nan) if task == "regression" else (scores.accuracy, scores.log_loss)
         results.append((score, model.tree.n_leaves, model.estimate.score, log_loss))
     return np.mean(results, axis=0)

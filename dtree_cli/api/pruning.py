@@ -11,10 +11,11 @@ from dtree_cli.choices import Pruning
 from dtree_cli.errors import DataError, UsageError
 from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter
+from dtree_cli.learn.folds import FEWEST_ROWS
 from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.problem import Problem, prepare
 from dtree_cli.learn.recipes import BY_PATH, check_pruning, check_values, counting_rows, split_rules
-from dtree_cli.learn.repruning import limit_leaves, list_path, prune_by_method
+from dtree_cli.learn.repruning import limit_leaves, list_path, prune_by_method, rescored
 from dtree_cli.learn.tally import HeldOut
 from dtree_cli.learn.team import Progress, Team
 from dtree_cli.model.model import Model, PathStep
@@ -80,9 +81,12 @@ def run_pruning(model: Model, request: PruneRequest, progress: Progress | None =
         problem = _training_problem(model, request, fitter, team)
         if method != "none":
             pruned = prune_by_method(pruned, fitter, problem, team)
-    pruned = limit_leaves(pruned, request.settings.max_leaves or model.tree.n_leaves, fitter)
-    if pruned.estimate is None and pruned.tree.n_nodes == model.tree.n_nodes:
-        pruned = model
+        settled = fitter.with_settings(replace(fitter.settings, alpha=pruned.settings.alpha))
+        pruned = limit_leaves(pruned, request.settings.max_leaves, fitter)
+        if pruned.estimate is None and pruned.tree.n_nodes == model.tree.n_nodes:
+            pruned = model
+        if pruned.estimate is None and problem and _can_rescore(request, model):
+            pruned = rescored(pruned, settled, request.settings.max_leaves, problem, team)
     return Pruned(
         pruned, method, fitter.objective.metric, _standing(model, fitter), _standing(pruned, fitter), (*notices,)
     )
@@ -94,7 +98,8 @@ def pruning_path(
     """The cost-complexity sequence from the whole tree to its root. `brief` fits it on a screen."""
     request = request or PruneRequest()
     asked = request.settings
-    if asked.prune not in (None, *BY_PATH) or asked.alpha is not None or asked.max_leaves or request.nodes:
+    choosing = asked.alpha is not None or asked.one_se or asked.prune_for or asked.max_leaves or request.nodes
+    if asked.prune not in (None, *BY_PATH) or choosing:
         raise UsageError("--path lists every alpha of cost-complexity or entropy-loss. Drop the options that prune.")
     fitter = _fitter(model, request, asked.prune or "cost-complexity")
     with Team(request.threads, progress) as team:
@@ -128,12 +133,19 @@ def _check_method(model: Model, request: PruneRequest, method: Pruning) -> None:
         raise UsageError("reduced-error needs rows that the tree has not seen. Give them with --validation FILE.")
     if choosing and not has_rows and (not model.tree.regression or asked.one_se):
         raise UsageError(f"{method} needs --alpha, or rows to choose it by: --data FILE or --validation FILE.")
-    if asked.cv is not None and not (choosing and request.data is not None and request.validation is None):
-        raise UsageError("--cv applies only when alpha is chosen on the rows of --data. Drop it.")
+    if request.nodes and not choosing and asked.cv:
+        raise UsageError("Folds cannot repeat a cut by --node. Drop --cv, and score the result with --validation FILE.")
+
+
+def _can_rescore(request: PruneRequest, model: Model) -> bool:
+    cv = request.settings.cv
+    return (model.rows >= FEWEST_ROWS if cv is None else cv > 0) and request.validation is None and not request.nodes
 
 
 def _fitter(model: Model, request: PruneRequest, method: Pruning) -> Fitter:
     check_values(request.settings)
+    if request.settings.cv is not None and (request.data is None or request.validation is not None):
+        raise UsageError("--cv divides the rows of --data into folds, where there is no --validation. Drop it.")
     asked = {name: getattr(request.settings, name) for name in _PRUNING_FIELDS}
     settings = replace(model.settings, prune=method, **asked)
     check_pruning(settings, model.tree.regression, request.validation is not None)

@@ -6,6 +6,7 @@ import numpy as np
 
 from dtree_cli.learn.metrics import ClassificationScores, RegressionScores, classification_scores, regression_scores
 from dtree_cli.learn.objective import Objective
+from dtree_cli.learn.recipes import counting_rows
 from dtree_cli.learn.tally import HeldOut
 from dtree_cli.model.model import Model
 from dtree_cli.model.routing import answer
@@ -48,11 +49,12 @@ def evaluate(
 
 def are_training_rows(model: Model, dataset: Dataset) -> bool:
     """Whether the rows match the model's in number, and in their class weights or their mean."""
-    weights, root = HeldOut.whole(dataset).weights, model.tree.stats[0]
+    weights, root = HeldOut.whole(counting_rows(dataset)[0]).weights, model.tree.stats[0]
     if dataset.n_rows != model.rows or dataset.schema.classes != model.schema.classes:
         return False
-    if not np.isclose(weights.sum(), model.tree.weight[0]):  # pruning held some out, so only their number is known
-        return model.settings.prune in ("pre", "reduced-error")
-    if model.tree.regression:
+    # Pruning may have set some rows aside, and then the root has less weight than they.
+    if not model.tree.regression:
+        return bool((np.bincount(dataset.target.astype(np.intp), weights, len(root)) >= root * (1 - 1e-5)).all())
+    if np.isclose(weights.sum(), model.tree.weight[0]):
         return bool(np.isclose(np.average(dataset.target, weights=weights), root[MEAN]))
-    return np.allclose(np.bincount(dataset.target.astype(np.intp), weights, len(root)), root)
+    return bool(weights.sum() > model.tree.weight[0])

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from dtree_cli import kernels
 from dtree_cli.analysis.cautions import cautions
-from dtree_cli.errors import UsageError
+from dtree_cli.errors import DataError, UsageError
+from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter
 from dtree_cli.learn.objective import Costs, Objective
 from dtree_cli.learn.problem import prepare
-from dtree_cli.learn.recipes import check_values, counting_rows, resolve, split_rules
+from dtree_cli.learn.recipes import BY_VALIDATION, check_values, counting_rows, resolve, split_rules
 from dtree_cli.learn.rivals import with_rivals
 from dtree_cli.learn.tally import HeldOut
 from dtree_cli.learn.team import Progress, Team
@@ -48,6 +51,7 @@ class Job:
 class Trained:
     model: Model
     cautions: tuple[str, ...]  # reasons to doubt the model, each with what to try
+    validation_score: float | None  # on the validation rows, where pruning has used them up
 
 
 def plan_training(source: Source, request: Request) -> Job:
@@ -66,6 +70,8 @@ def plan_training(source: Source, request: Request) -> Job:
     validation = None
     if request.validation is not None:
         rows = load_for_model(request.validation, dataset.schema, request.reading, weight=roles.weight)
+        if np.array_equal(rows.features, dataset.features, equal_nan=True) and (rows.target == dataset.target).all():
+            raise DataError("The validation rows are the training rows, so they can judge nothing. Give other rows.")
         validation = HeldOut.whole(rows)
         notices += [f"In the validation rows: {notice}" for notice in rows.notices]
     if dataset.features.size > _SLOW_WHEN_INTERPRETED and not kernels.compiled():
@@ -80,4 +86,6 @@ def run_training(job: Job, progress: Progress | None = None) -> Trained:
         problem = prepare(job.dataset, rules, team, job.fitter.objective.class_scale)
         model = train_model(problem, job.fitter, team)
         model = with_rivals(model, problem.with_rules(split_rules(model.settings, job.dataset)), team)
-        return Trained(model, tuple(cautions(model, job.dataset, team)))
+        used_up = job.fitter.validation if model.settings.prune in BY_VALIDATION else None
+        score = estimate([(model.tree, used_up)], job.fitter.objective, "").score if used_up else None
+        return Trained(model, tuple(cautions(model, job.dataset, team)), score)

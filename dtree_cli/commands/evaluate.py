@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from dtree_cli.commands.config import Config
 from dtree_cli.commands.options import Data, ModelPath, Reading, TableFormat
 
 
@@ -12,6 +13,7 @@ def evaluate(
     reading: Reading,
     weight: Annotated[str | None, typer.Option(metavar="COL", help="How many rows each row counts as.")] = None,
     output_format: TableFormat = "text",
+    config: Config = None,
 ) -> None:
     """Score a model on rows whose target is known.
 

@@ -8,7 +8,7 @@ import typer
 from dtree_cli.choices import PruningGoal
 from dtree_cli.commands.groups import Group
 from dtree_cli.commands.options import option
-from dtree_cli.errors import DataError
+from dtree_cli.errors import DataError, UsageError
 from dtree_cli.files import refuse_overwriting
 from dtree_cli.model.settings import Settings
 
@@ -18,7 +18,7 @@ MODEL_SUFFIX = ".dtree.json"
 
 Output = Annotated[Path | None, typer.Option("-o", "--output", metavar="MODEL", help="Where to save the model.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Default: all cores. Never changes the result.")]
-Validation = Annotated[str | None, option(SCORING, "FILE", "Rows to prune and score by, in place of folds.")]
+Validation = Annotated[str | None, option(SCORING, "FILE", "Other rows, to prune by or else to score on.")]
 
 
 def _pruning(
@@ -46,6 +46,8 @@ def model_path(chosen: Path | None, stem: str, *inputs: str | Path | None) -> Pa
     """Settle where the model goes before any long work. A default name replaces nothing but a model."""
     from dtree_cli.model.file import is_model_file
 
+    if str(chosen) == "-":
+        raise UsageError("Standard output is for the summary. Give -o a file name for the model.")
     path = chosen or Path(stem + MODEL_SUFFIX)
     refuse_overwriting(path, *inputs)
     if path.is_dir() or not path.parent.is_dir():

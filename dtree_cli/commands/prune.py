@@ -2,6 +2,7 @@ from dataclasses import asdict, replace
 from typing import Annotated
 
 from dtree_cli.choices import Pruning
+from dtree_cli.commands.config import Config
 from dtree_cli.commands.learning import (
     MODEL_SUFFIX,
     PRUNING,
@@ -30,6 +31,7 @@ def prune(
     output: Output = None,
     output_format: TableFormat = "text",
     threads: Threads = None,
+    config: Config = None,
 ) -> None:
     """Make a saved tree smaller, and save it as a new model.
 
@@ -63,7 +65,7 @@ def prune(
         return
 
     stem = model.name.removesuffix(MODEL_SUFFIX).removesuffix(".json")
-    destination = model_path(output, f"{stem}.pruned", model, data, validation)
+    destination = model_path(output, f"{stem}.pruned", model, data, validation, config)
     with progress_bar("Pruning") as progress:
         result = run_pruning(loaded, request, progress)
         save_model(result.model, destination)

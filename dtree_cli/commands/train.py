@@ -120,11 +120,11 @@ def train(
             print_growth(replayed, output_format == "markdown")
     if output_format == "json":
         notify(trained.cautions)
-        print_json(summary_fields(trained.model, trained.cautions, str(path)) | worked)
+        print_json(summary_fields(trained, str(path)) | worked)
     elif output_format == "markdown":
         notify([*trained.cautions, f"Saved {path}"])
     else:
-        print_summary(trained.model, trained.cautions, str(path), too_small=pruning.cv != 0)
+        print_summary(trained, str(path), too_small=pruning.cv != 0)
 
 
 def _parse_cost(text: str) -> tuple[str, float]:

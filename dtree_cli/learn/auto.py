@@ -1,4 +1,4 @@
-"""What `auto` does that CART does not. docs/algorithms.md has the measurements behind each figure."""
+"""What `auto` does that CART does not. docs/algorithms.md gives the reasons."""
 
 from dataclasses import replace
 
@@ -33,10 +33,13 @@ def experiments(settings: Settings) -> bool:
 
 
 def growths_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:
-    if settings.criterion:
+    if not experiments(settings):
         return [settings]
     criteria: list[Criterion] = ["gain", "gini"] if dataset.features.size <= _MOST_CELLS_FOR_TWO_CRITERIA else ["gain"]
-    return [replace(settings, criterion=criterion) for criterion in criteria]
+    criteria = [settings.criterion] if settings.criterion else criteria
+    plain = [replace(settings, criterion=criterion, oblique=False) for criterion in criteria]
+    # Sums are slow to search, so they get one try. They must then beat the trees without them.
+    return [*plain, replace(plain[0], oblique=True)] if settings.oblique else plain
 
 
 def shrinkages_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:

@@ -5,8 +5,8 @@ import numpy as np
 from dtree_cli.arrays import Floats
 from dtree_cli.learn.metrics import confusion_matrix
 from dtree_cli.learn.objective import Objective
-from dtree_cli.learn.tally import HeldOut
-from dtree_cli.model.model import Estimate, decide
+from dtree_cli.learn.tally import HeldOut, pooled
+from dtree_cli.model.model import CLASS_TIE, Estimate, decide
 from dtree_cli.model.routing import tree_values
 from dtree_cli.model.tree import Tree
 
@@ -17,13 +17,13 @@ _MOST_CLASSES_IN_CONFUSION = 50
 def estimate(trials: list[tuple[Tree, HeldOut]], objective: Objective, method: str) -> Estimate:
     """Each trial is a tree, with rows that played no part in growing or in sizing it."""
     values = np.concatenate([tree_values(tree, part.dataset.features, part.rows)[1] for tree, part in trials])
-    target = np.concatenate([part.target for _, part in trials])
-    weights = np.concatenate([part.weights for _, part in trials])
+    target, weights = pooled([part for _, part in trials])
+    objective = objective.judging(target, weights)
     losses = objective.row_losses(values, target)
     baseline = baseline_losses(objective, target, weights)
     baseline_loss = float(np.average(baseline, weights=weights))
 
-    groups = trials[0][1].dataset.groups
+    groups, classes = trials[0][1].dataset.groups, trials[0][1].dataset.schema.classes
     units = np.arange(len(target)) if groups is None else groups[np.concatenate([part.rows for _, part in trials])]
 
     def mean_and_error(amounts: Floats) -> tuple[float, float]:
@@ -48,6 +48,7 @@ def estimate(trials: list[tuple[Tree, HeldOut]], objective: Objective, method: s
         beats_baseline=advantage > _CONVINCING * advantage_error and advantage > 1e-12 * baseline_loss,
         method=method,
         confusion=tuple(map(tuple, confusion)),
+        baseline_class=classes[_best_single_label(objective, target, weights)] if classes else None,
     )
 
 
@@ -55,7 +56,15 @@ def baseline_losses(objective: Objective, target: Floats, weights: Floats) -> Fl
     """Each row's loss under the best single answer for them all."""
     if objective.metric == "r2":
         return (target - target[0] - np.average(target - target[0], weights=weights)) ** 2
-    truth = target.astype(np.intp)
-    totals = np.bincount(truth, weights, len(objective.class_scale))
-    mistakes = objective.mistakes(len(totals), np.arange(len(objective.class_scale)))
-    return mistakes[np.argmin(mistakes @ totals), truth]
+    return _mistakes(objective, target)[_best_single_label(objective, target, weights), target.astype(np.intp)]
+
+
+def _best_single_label(objective: Objective, target: Floats, weights: Floats) -> int:
+    mistakes = _mistakes(objective, target)
+    totals = mistakes @ np.bincount(target.astype(np.intp), weights, mistakes.shape[1])
+    return int(np.argmax(totals <= totals.min() * (1 + CLASS_TIE)))
+
+
+def _mistakes(objective: Objective, target: Floats) -> Floats:
+    n_known = len(objective.class_scale)
+    return objective.mistakes(max(n_known, int(target.max()) + 1), np.arange(n_known))

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from dtree_cli.arrays import Floats, Ints
-from dtree_cli.errors import DataError
+from dtree_cli.errors import DataError, UsageError
 from dtree_cli.kernels.grow import Grower
 from dtree_cli.learn.oblique import best_weighted_sum, worth_trying
 from dtree_cli.learn.problem import SMALL_JOB, Problem, Rows
@@ -48,6 +48,8 @@ class _Growth:
             _, node, depth, rows, proposal = heapq.heappop(self.frontier)
             n_children = proposal.split.n_children
             if n_children - 1 > spare_leaves:
+                if depth == 0 and self.rules.root is not None:
+                    raise UsageError(f"The first split, by --root, has {n_children:,} branches. Raise --max-leaves.")
                 self.team.report(float(rows.weights.sum()))
                 continue
             spare_leaves -= n_children - 1

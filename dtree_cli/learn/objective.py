@@ -23,6 +23,7 @@ class Objective:
     costs: Floats | None  # as in `Model.costs`
     class_scale: Floats  # how much each class's rows matter while growing and pruning; 1 on average
     unit: float = 1.0  # what a mistake on the average row costs
+    penalties: Floats | None = None  # what mistakes count for in a score, where that differs from `costs`
 
     @classmethod
     def for_training(cls, dataset: Dataset, balanced: bool, named: Costs) -> "Objective":
@@ -34,7 +35,7 @@ class Objective:
         totals = np.bincount(dataset.target.astype(np.intp), dataset.weights, len(schema.classes)).astype(float)
         costs = _named_costs(schema, named)
         if balanced:
-            costs *= (totals.sum() / len(totals) / np.where(totals > 0, totals, np.inf))[:, None]
+            costs *= _balancing(totals)[:, None]
         if not (balanced or named) or len(totals) < 2:
             return cls._of("accuracy", None, totals)
         if not costs.any():
@@ -61,11 +62,18 @@ class Objective:
         average = float(scale @ totals / totals.sum())
         return cls(metric, costs, scale / average, average / max(len(totals) - 1, 1))
 
+    def judging(self, target: Floats, weights: Floats) -> "Objective":
+        """For scoring other rows. Balanced accuracy goes by their class shares, while answers go by training's."""
+        if self.metric != "balanced_accuracy":
+            return self
+        totals = np.bincount(target.astype(np.intp), weights, len(self.class_scale)).astype(float)
+        return replace(self, penalties=(1 - np.eye(len(totals))) * _balancing(totals)[:, None])
+
     def mistakes(self, n_classes: int, labels: Ints) -> Floats:
         """For each label, what it costs on a row of each true class. Classes beyond the model's cost 1."""
-        table = 1 - np.eye(n_classes)
-        if self.costs is not None:
-            table[: len(self.costs), : len(self.costs)] = self.costs
+        table, known = 1 - np.eye(n_classes), self.costs if self.penalties is None else self.penalties
+        if known is not None:
+            table[: len(known), : len(known)] = known
         return table.T[labels]
 
     def row_losses(self, values: Floats, target: Floats) -> Floats:
@@ -104,6 +112,11 @@ class Objective:
     def score_error(self, loss_error: float, baseline_loss: float) -> float:
         """The standard error of a score, from that of the mean loss."""
         return loss_error / (baseline_loss or math.inf) if self.metric == "r2" else loss_error
+
+
+def _balancing(totals: Floats) -> Floats:
+    """The factors that give each class which is present the same weight."""
+    return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
 
 
 def _named_costs(schema: Schema, named: Costs) -> Floats:

@@ -72,7 +72,7 @@ def _errors(tree: Tree) -> Floats:
 
 
 def _validation_losses(tree: Tree, objective: Objective, validation: HeldOut) -> tuple[Floats, Floats, float]:
-    sums = tally(tree, validation)
+    sums, objective = tally(tree, validation), objective.judging(validation.target, validation.weights)
     as_leaf, stopped = (losses(tree, each, objective)[:, LOSS] for each in (sums.reached, sums.stopped))
     return as_leaf, stopped, 1e-12 * (as_leaf[0] or 1)
 

@@ -43,6 +43,8 @@ def resolve(settings: Settings, dataset: Dataset, has_validation: bool) -> tuple
         settings = replace(settings, criterion=settings.criterion or criterion)
     _check_growth(settings, dataset)
     check_pruning(settings, dataset.regression, has_validation)
+    if has_validation and prune not in BY_VALIDATION and (settings.group or settings.order):
+        raise UsageError("--validation takes the place of --group and --order. Leave their column out with --ignore.")
     return settings, notices
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter
 from dtree_cli.learn.folds import plan_folds
 from dtree_cli.learn.path import Path, best_of_size
@@ -14,7 +15,7 @@ from dtree_cli.learn.sizing import Sizing, path_steps, printed_alpha, sample_ste
 from dtree_cli.learn.team import Team
 from dtree_cli.learn.training import ON_VALIDATION, across_folds, measure, sized
 from dtree_cli.model.model import Model, PathStep
-from dtree_cli.model.tree import SQUARED_ERROR
+from dtree_cli.model.tree import SQUARED_ERROR, Tree
 
 _BRIEF_STEPS = 40
 _ROWS_PER_LEAF = 7  # the degrees of freedom that a searched split uses up; it is far more than its one new mean
@@ -34,11 +35,22 @@ def prune_by_method(model: Model, fitter: Fitter, problem: Problem | None, team:
     return replace(model.pruned(fitter.leaves_to_make(tree, fitter.validation)), settings=fitter.settings)
 
 
-def limit_leaves(model: Model, most: int, fitter: Fitter) -> Model:
-    if model.tree.n_leaves <= most:
+def limit_leaves(model: Model, most: int | None, fitter: Fitter) -> Model:
+    if most is None or model.tree.n_leaves <= most:
         return model
     pruned = model.pruned(best_of_size(model.tree, most, fitter.objective, model.impurity))
     return replace(pruned, settings=replace(model.settings, max_leaves=most))
+
+
+def rescored(model: Model, fitter: Fitter, most_leaves: int | None, problem: Problem, team: Team) -> Model:
+    """The pruned model with a held-out score, from folds that are trained and pruned as it was."""
+
+    def fit(fold: Problem, own_team: Team) -> Tree:
+        return limit_leaves(replace(model, tree=fitter.fit(fold, own_team), rivals={}), most_leaves, fitter).tree
+
+    folds = plan_folds(problem.dataset, fitter.settings.cv, fitter.settings.seed)
+    trials = across_folds(problem, folds.held_out, fit, team)
+    return replace(model, estimate=estimate(trials, fitter.objective, folds.description))
 
 
 def list_path(model: Model, fitter: Fitter, problem: Problem | None, team: Team, brief: bool) -> tuple[PathStep, ...]:

@@ -12,7 +12,7 @@ from dtree_cli.learn import auto
 from dtree_cli.learn.estimate import baseline_losses
 from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.path import Path
-from dtree_cli.learn.tally import BRIER, LOSS, HeldOut, loss_unit, losses, tally
+from dtree_cli.learn.tally import BRIER, LOSS, HeldOut, loss_unit, losses, pooled, tally
 from dtree_cli.model.model import PathStep
 from dtree_cli.model.settings import Settings
 from dtree_cli.model.tree import Tree
@@ -95,8 +95,7 @@ class Sizing:
     def scores(self, steps: Ints) -> list[tuple[float, float]]:
         """The held-out score at some steps, with its standard error."""
         means, errors = (each[steps, LOSS] * loss_unit(self.path.tree) for each in self.means())
-        target = np.concatenate([trial.held_out.target for trial in self.trials])
-        weights = np.concatenate([trial.held_out.weights for trial in self.trials])
+        target, weights = pooled([trial.held_out for trial in self.trials])
         baseline = float(np.average(baseline_losses(self.objective, target, weights), weights=weights))
         return [
             (self.objective.score(mean, baseline), self.objective.score_error(error, baseline))

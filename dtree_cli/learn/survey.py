@@ -28,8 +28,7 @@ class Survey:
     """After `search`, these arrays hold each feature's best split, per unit of weight.
 
     `scores` is what features compete by, -inf where there is no allowed split (the others then mean nothing).
-    `gains` is the drop in impurity, `costs` what the algorithm charges against it, and `split_infos` the entropy
-    of the branch sizes, in which spread rows count as one more branch.
+    `gains` is the drop in impurity, and `costs` what the algorithm charges against it.
     """
 
     def __init__(self, problem: Problem, rows: Rows, team: Team) -> None:
@@ -46,7 +45,7 @@ class Survey:
         self.impurity: float = node.impurity  # in total, not per unit of weight
         self.tolerance: float = node.tolerance / self.mass  # scores this close tie
         self.bit: float = node.bit  # the drop in total impurity that is one bit of evidence
-        self.scores, self.gains, self.costs, self.split_infos = self._findings.table
+        self.scores, self.gains, self.costs, _ = self._findings.table
         self.scores[:] = -np.inf
 
     def search(self) -> int | None:

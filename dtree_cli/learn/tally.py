@@ -1,5 +1,6 @@
 """Held-out rows, summed at every node, so that any subtree can be scored without routing them again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
 
@@ -34,6 +35,11 @@ class HeldOut:
     @property
     def weights(self) -> Floats:
         return np.ones(len(self.rows)) if self.dataset.weights is None else self.dataset.weights[self.rows]
+
+
+def pooled(parts: Sequence[HeldOut]) -> tuple[Floats, Floats]:
+    """The targets and the weights of all the parts."""
+    return np.concatenate([part.target for part in parts]), np.concatenate([part.weights for part in parts])
 
 
 @dataclass(frozen=True)

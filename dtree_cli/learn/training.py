@@ -14,7 +14,7 @@ from dtree_cli.learn.path import Path
 from dtree_cli.learn.problem import Problem
 from dtree_cli.learn.recipes import BY_PATH, BY_VALIDATION, split_rules
 from dtree_cli.learn.sizing import Sizing, Trial, choose_among, honest_trials, path_steps, printed_alpha, sample_steps
-from dtree_cli.learn.tally import HeldOut, loss_unit
+from dtree_cli.learn.tally import HeldOut, loss_unit, pooled
 from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
 from dtree_cli.model.tree import Tree
@@ -64,9 +64,10 @@ def measure(path: Path, grown: list[tuple[Tree, HeldOut]], fitter: Fitter, team:
         trials = [Trial(path, fitter.validation)]
     if len(trials) == 1:
         trials = trials[0].in_parts()
-    curves = [trial.curve(path.typical_alphas, fitter.objective, loss_unit(path.tree)) for trial in trials]
+    objective = fitter.objective.judging(*pooled([trial.held_out for trial in trials]))
+    curves = [trial.curve(path.typical_alphas, objective, loss_unit(path.tree)) for trial in trials]
     team.report()
-    return Sizing(path, trials, np.array(curves), fitter.objective, fitter.settings)
+    return Sizing(path, trials, np.array(curves), objective, fitter.settings)
 
 
 def sized(model: Model, sizings: list[Sizing], fitter: Fitter, method: str) -> Model:

@@ -27,6 +27,7 @@ class Estimate:
     beats_baseline: bool  # by more than chance explains
     method: str  # in words, such as "10-fold cross-validation"
     confusion: tuple[tuple[float, ...], ...] = ()  # held-out weight by true class, then predicted class
+    baseline_class: str | None = None  # that answer: the best one for the held-out rows
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def size_fields(model: Model) -> dict[str, Any]:
 def pruning_fields(result: "Pruned") -> dict[str, Any]:
     return {
         "method": result.method,
-        "alpha": result.model.settings.alpha,
+        "alpha": None if result.method == "none" else result.model.settings.alpha,
         "metric": result.metric,
         "leaves_before": result.before.leaves,
         **size_fields(result.model),

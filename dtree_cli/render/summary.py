@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
+from dtree_cli.api.training import Trained
 from dtree_cli.choices import ALGORITHM_NAMES
+from dtree_cli.learn.objective import Objective
 from dtree_cli.model.model import Model
 from dtree_cli.render.console import console
 from dtree_cli.render.layout import print_wrapped
@@ -17,8 +19,8 @@ _TREE_LINES = 15
 _MOST_COSTS = 6
 
 
-def summary_fields(model: Model, cautions: tuple[str, ...], path: str) -> dict[str, Any]:
-    settings = model.settings
+def summary_fields(trained: Trained, path: str) -> dict[str, Any]:
+    model, settings = trained.model, trained.model.settings
     return {
         "task": model.schema.task,
         "algorithm": settings.algorithm,
@@ -29,21 +31,26 @@ def summary_fields(model: Model, cautions: tuple[str, ...], path: str) -> dict[s
         "rows": model.rows,
         "features": [feature.name for feature in model.schema.features],
         **size_fields(model),
-        "cautions": list(cautions),
+        "validation_score": trained.validation_score,
+        "cautions": list(trained.cautions),
         "model": path,
     }
 
 
-def print_summary(model: Model, cautions: tuple[str, ...], path: str, too_small: bool) -> None:
-    out, tree = console(), model.tree
-    lines = [*_score_lines(model, too_small), *map(Text, _recipe(model) + _costs_in_words(model))]
-    for line in lines:
+def print_summary(trained: Trained, path: str, too_small: bool) -> None:
+    out, model, tree = console(), trained.model, trained.model.tree
+    lines = _score_lines(model, too_small)
+    if trained.validation_score is not None:
+        metric = Objective.of_model(model).metric
+        score = f"{METRIC_NAMES[metric]} {score_text(metric, trained.validation_score)}"
+        lines.append(Text(f"Validation {score}, on the rows that guided the pruning"))
+    for line in (*lines, *map(Text, _recipe(model) + _costs_in_words(model))):
         print_wrapped(out, line)
     out.print()
     print_tree(model, most_lines=_TREE_LINES if tree.n_nodes > 2 * _TREE_LINES else None, model_name=path)
     out.print()
-    for caution in cautions:
-        out.print(Text(printable(caution), "yellow"), soft_wrap=True)
+    for caution in trained.cautions:
+        out.print(Text(printable(caution), "yellow"), soft_wrap=not out.is_terminal)
     out.print(f"Saved {printable(path)}", soft_wrap=True)
 
 
@@ -53,7 +60,7 @@ def _score_lines(model: Model, too_small: bool) -> list[Text]:
         reason = "is too small to judge by held-out rows" if too_small else "was not scored on held-out rows"
         return [Text(f"This table of {counted(model.rows, 'row')} {reason}.", "dim")]
     metric = estimate.metric
-    answer = "the mean" if model.tree.regression else printable(model.schema.classes[model.labels[0]])
+    answer = "the mean" if estimate.baseline_class is None else printable(estimate.baseline_class)
     return [
         Text.assemble(
             (f"Held-out {METRIC_NAMES[metric]} {score_text(metric, estimate.score)}", "bold"),
@@ -67,7 +74,7 @@ def _recipe(model: Model) -> list[str]:
     settings, tree = model.settings, model.tree
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     data = f"{counted(model.rows, 'row')} and {counted(len(model.schema.features), 'feature')}"
-    how = f"{ALGORITHM_NAMES[settings.algorithm]}: split by {settings.criterion}, "
+    how = f"{ALGORITHM_NAMES[settings.algorithm]}: split by {settings.criterion}{' with weighted sums' * settings.oblique}, "
     how += "unpruned" if settings.prune == "none" else f"{settings.prune} pruning"
     if settings.alpha is not None:
         how += f" at α {settings.alpha:.2g}"

@@ -92,7 +92,7 @@ def test_the_path_of_a_pruned_model_is_scored_at_its_own_size(dtree, samples):
         (["--method", "pessimistic", "--alpha", "1"], "--alpha applies to"),
         (["--data", "validation.csv"], "not the table that this model was trained on"),
         (["--path", "--max-leaves", "3"], "--path lists"),
-        (["--cv", "3"], "--cv applies"),
+        (["--cv", "3"], "--cv divides"),
         (["-o", "m.dtree.json"], "an input of this command"),
     ],
 )

@@ -205,3 +205,21 @@ def test_nothing_but_a_model_is_overwritten_by_default(dtree, write_csv):
     assert (data.read_text(), Path("data.dtree.json").read_text()) == ("x,y\n1,a\n2,b\n", "notes")
     assert dtree("train", "-", stdin=data.read_bytes()).status == dtree("train", "-", stdin="x,y\n1,a\n").status == 0
     assert load_model("model.dtree.json").rows == 1
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
+def test_every_algorithm_obeys_the_depth_flag(dtree, samples, algorithm):
+    outcome = dtree("train", samples / "iris.csv", "-a", algorithm, "--max-depth", 1, "--format", "json")
+    assert outcome.json["depth"] == 1
+
+
+def test_a_model_over_the_limit_is_neither_written_nor_read(dtree, samples, monkeypatch):
+    dtree("train", samples / "playtennis.csv", "-o", "a.json")
+    monkeypatch.setattr("dtree_cli.model.file.MAX_MODEL_BYTES", 100)
+    assert "over the limit" in dtree("train", samples / "playtennis.csv", "-o", "b.json").err
+    assert not Path("b.json").exists()
+    assert "over the limit" in dtree("explain", "a.json").err
+
+
+def test_a_forced_root_needs_room_for_its_branches(dtree, samples):
+    assert "3 branches" in dtree("train", samples / "playtennis.csv", "--root", "Outlook", "--max-leaves", 2).err

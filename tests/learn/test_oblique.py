@@ -21,7 +21,8 @@ def test_a_diagonal_boundary_takes_one_short_test():
     model = fit(dataset, "auto", oblique=True, max_depth=1, prune=None)
     root = model.tree.split(0)
     assert (root.kind, root.items, root.coefficients[0]) == (Kind.OBLIQUE, (0, 1), 1)
-    assert root.coefficients[1] == pytest.approx(0.005, rel=0.15) == float(f"{root.coefficients[1]:.2g}")
+    assert root.coefficients[1] == pytest.approx(0.005, rel=0.15)
+    assert root.coefficients[1] == float(f"{root.coefficients[1]:.2g}")
     assert (answer(model, dataset.features).labels == dataset.target).mean() > 0.97
 
 
