@@ -4,6 +4,8 @@ import difflib
 import importlib.util
 from collections.abc import Iterable
 
+from dtree_cli.text import and_more
+
 
 class DtreeError(ValueError):
     """A problem that the user can fix."""
@@ -27,8 +29,7 @@ def suggest(name: str, choices: Iterable[str], most: int = 12) -> str:
     if close := difflib.get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[close[0]]}'?"
     listed = list(by_folded.values())
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return f"Choose from: {', '.join(listed[:most])}{rest}."
+    return f"Choose from: {', '.join(listed[:most])}{and_more(len(listed) - most)}."
 
 
 def require_extra(module: str, extra: str, purpose: str) -> None:

@@ -36,3 +36,10 @@ def weight_text(weight: float) -> str:
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """'1 leaf', '1,200 leaves'."""
     return f"{weight_text(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def and_more(count: int, noun: str = "", plural: str | None = None) -> str:
+    """' and 3 more', or ' and 3 more leaves', to end a list that was cut short. Empty if `count` is not above 0."""
+    if count <= 0:
+        return ""
+    return f" and {counted(count, f'more {noun}', plural and f'more {plural}')}" if noun else f" and {count:,} more"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtree_cli.arrays import Floats, Ints, ranges
+from dtree_cli.arrays import Floats, Ints
 from dtree_cli.model.routing import arrivals
-from dtree_cli.model.tree import Kind, Tree
+from dtree_cli.model.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,8 @@ def find_doubts(tree: Tree, features: Floats, doubtful: dict[int, Ints]) -> Doub
         rows: Ints = batch.rows
         nodes: Ints = batch.nodes.astype(np.int64)
         while len(rows):
-            tester, tested = _tested(tree, nodes)
+            tester, tested = tree.tested(nodes)
             hit = marked[tested, rows[tester]]
             np.minimum.at(first, rows[tester[hit]], nodes[tester[hit]] * n_features + tested[hit])
             rows, nodes = rows[nodes > 0], tree.parent[nodes[nodes > 0]]
     return Doubt(suspects[first != nothing], first[first != nothing] % n_features)
-
-
-def _tested(tree: Tree, nodes: Ints) -> tuple[Ints, Ints]:
-    """Pairs of a position in `nodes` and a feature that the node there tests."""
-    oblique = tree.kind[nodes] == Kind.OBLIQUE
-    plain, summing = np.flatnonzero(~oblique & ~tree.is_leaf[nodes]), np.flatnonzero(oblique)
-    counts = tree.item_count[nodes[summing]]
-    summed = tree.items[ranges(tree.item_start[nodes[summing]], counts)]
-    return np.concatenate([plain, np.repeat(summing, counts)]), np.concatenate([tree.feature[nodes[plain]], summed])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtree_cli.arrays import Floats, Ints, ranges
+from dtree_cli.arrays import Floats
 from dtree_cli.model.model import Model
 from dtree_cli.model.tree import Kind, Tree
 
@@ -22,7 +22,7 @@ def importances(model: Model) -> list[Importance]:
     impurity = tree.total_impurity(model.impurity)
     drops = impurity - np.bincount(tree.parent[1:], impurity[1:], tree.n_nodes)
     credit = credit_features(tree, drops.clip(min=0), len(features))
-    splits = np.bincount(_tested(tree)[1], minlength=len(features))
+    splits = np.bincount(tree.tested(np.arange(tree.n_nodes))[1], minlength=len(features))
     total = credit.sum() or 1.0
     return [
         Importance(features[index].name, float(credit[index] / total), int(splits[index]))
@@ -32,15 +32,6 @@ def importances(model: Model) -> list[Importance]:
 
 def credit_features(tree: Tree, amounts: Floats, n_features: int) -> Floats:
     """Add up an amount for each inner node by the feature that it tests. Those of a weighted sum share equally."""
-    nodes, features = _tested(tree)
+    nodes, features = tree.tested(np.arange(tree.n_nodes))
     sharers = np.where(tree.kind[nodes] == Kind.OBLIQUE, tree.item_count[nodes], 1)
     return np.bincount(features, amounts[nodes] / sharers, n_features).astype(np.float64)
-
-
-def _tested(tree: Tree) -> tuple[Ints, Ints]:
-    """Every pair of an inner node and a feature that it reads."""
-    oblique = np.flatnonzero(tree.kind == Kind.OBLIQUE)
-    plain = np.flatnonzero(~tree.is_leaf & (tree.kind != Kind.OBLIQUE))
-    summed = tree.items[ranges(tree.item_start[oblique], tree.item_count[oblique])]
-    nodes = np.concatenate([plain, np.repeat(oblique, tree.item_count[oblique])])
-    return nodes, np.concatenate([tree.feature[plain], summed])

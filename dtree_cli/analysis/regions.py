@@ -118,8 +118,7 @@ def _predict(model: Model, grid: dict[int, Floats], held: dict[int, float]) -> t
 
 def _summed(tree: Tree) -> set[int]:
     """The features that take part in weighted sums."""
-    oblique = np.flatnonzero(tree.kind == Kind.OBLIQUE).tolist()
-    return {feature for node in oblique for feature in tree.split(node).items}
+    return set(tree.tested(np.flatnonzero(tree.kind == Kind.OBLIQUE))[1].tolist())
 
 
 def _cuts(tree: Tree, feature: int) -> Floats | None:

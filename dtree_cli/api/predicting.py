@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from dtree_cli.analysis.doubts import Doubt, find_doubts
 from dtree_cli.arrays import Bools, Ints
 from dtree_cli.errors import DataError, UsageError
-from dtree_cli.model.conditions import Condition, describe, entry_condition, merged
+from dtree_cli.model.conditions import Condition, all_of, describe, entry_condition, merged
 from dtree_cli.model.model import Model
 from dtree_cli.model.routing import Answers, answer
 from dtree_cli.model.schema import UNSEEN
@@ -37,7 +37,7 @@ class Predictions:
     unreadable: Doubt  # these rows have no prediction
     unseen: Doubt
     answered: Bools
-    new_gap: Bools  # a gap in a feature that had none in training, which rules otherwise leave unsaid
+    novel: Bools  # has a gap or a category that training did not see, which rules otherwise leave unsaid
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +72,19 @@ class Predictor:
     def answer(self, rows: Rows) -> Predictions:
         tree, features = self.model.tree, rows.features
         answers = answer(self.model, features)
-        answered, new_gap = np.ones(len(rows.table), bool), np.zeros(len(rows.table), bool)
+        answered, novel = np.ones(len(rows.table), bool), np.zeros(len(rows.table), bool)
         unseen: dict[int, Ints] = {}
         for index in tree.used_features:
             feature = self.model.schema.features[index]
             if feature.categories:
                 unseen[index] = np.flatnonzero(features[index] == UNSEEN)
+                novel[unseen[index]] = True
             if self.rule and not feature.has_gaps:
-                new_gap |= np.isnan(features[index])
+                novel |= np.isnan(features[index])
         unreadable = find_doubts(tree, features, rows.unreadable)
         answered[unreadable.rows] = False
         unseen = {index: found[answered[found]] for index, found in unseen.items()}
-        return Predictions(rows, answers, unreadable, find_doubts(tree, features, unseen), answered, new_gap)
+        return Predictions(rows, answers, unreadable, find_doubts(tree, features, unseen), answered, novel)
 
     def keys(self, predictions: Predictions) -> Ints:
         """Rows with the same key, in any block, get the same cells. A key below NO_ANSWER is one row's own."""
@@ -92,7 +93,7 @@ class Predictor:
             keys = answers.labels.astype(np.int64)
         else:
             own = NO_ANSWER - 1 - np.arange(len(answers.nodes))
-            keys = np.where(self.model.tree.is_leaf[answers.nodes], 2 * answers.nodes + predictions.new_gap, own)
+            keys = np.where(self.model.tree.is_leaf[answers.nodes], 2 * answers.nodes + predictions.novel, own)
         return np.where(predictions.answered, keys, NO_ANSWER)
 
     def columns(self, predictions: Predictions, rows: Ints) -> list[NDArray[Any]]:
@@ -114,11 +115,11 @@ class Predictor:
         nodes = predictions.answers.nodes[rows].astype(np.int64)
         tested = np.maximum(self.model.tree.feature[nodes], 0)
         at_gap = np.isnan(predictions.rows.features[tested, rows])
-        codes, cases = pd.factorize(4 * nodes + 2 * predictions.new_gap[rows] + at_gap)
+        codes, cases = pd.factorize(4 * nodes + 2 * predictions.novel[rows] + at_gap)
         texts = [self._rule(case // 4, bool(case & 2), bool(case & 1)) for case in cases.tolist()]
         return np.array(texts, object)[codes]
 
-    def _rule(self, node: int, all_gaps: bool, at_gap: bool) -> str:
+    def _rule(self, node: int, novel: bool, at_gap: bool) -> str:
         """The conditions on the way to a node, and what stopped the row if that is no leaf."""
         schema, tree = self.model.schema, self.model.tree
         way, above = [], node
@@ -128,16 +129,15 @@ class Predictor:
         for step in reversed(way):
             self._conditions[step] = merged([*self._conditions[above], entry_condition(schema, tree, step)])
             above = step
-        parts = [self._describe(condition, all_gaps) for condition in self._conditions[node]]
+        parts = [self._describe(condition, novel) for condition in self._conditions[node]]
         if not tree.is_leaf[node]:
             parts.append(f"{schema.features[tree.feature[node]].name} is {'missing' if at_gap else 'unseen'}")
-        if len(parts) > 1:
-            parts = [f"({part})" if part.endswith(" or missing") else part for part in parts]
-        return " and ".join(parts) or "always"
+        return all_of(parts) or "always"
 
     @functools.cached_property
     def _describe(self) -> Callable[[Condition, bool], str]:
-        return functools.lru_cache(2**16)(lambda condition, gaps: describe(self.model.schema, condition, all_gaps=gaps))
+        schema = self.model.schema
+        return functools.lru_cache(2**16)(lambda own, novel: describe(schema, own, all_gaps=novel, unseen=novel))
 
 
 @dataclass

@@ -197,6 +197,18 @@ def describe(
     return f"{text} or missing" if condition.missing and worth_saying else text
 
 
+def describe_split(schema: Schema, split: Split, most_levels: int | None = None) -> str:
+    """The test of a two-way split, or the name of a feature that has a branch per category."""
+    if split.kind == Kind.MULTIWAY:
+        return schema.features[split.feature].name
+    return describe(schema, branch_condition(schema, split, int(split.kind == Kind.MISSING)), most_levels)
+
+
+def all_of(texts: Sequence[str]) -> str:
+    """Join described conditions, with brackets wherever an "or" could be misread."""
+    return " and ".join(f"({text})" if " or " in text and len(texts) > 1 else text for text in texts)
+
+
 def describe_sum(schema: Schema, terms: Iterable[tuple[int, float]]) -> str:
     text = ""
     for feature, coefficient in terms:

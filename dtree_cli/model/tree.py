@@ -152,9 +152,15 @@ class Tree:
 
     @cached_property
     def used_features(self) -> list[int]:
-        oblique = self.kind == Kind.OBLIQUE
-        summed = self.items[ranges(self.item_start[oblique], self.item_count[oblique])]
-        return sorted({*self.feature[~self.is_leaf].tolist(), *summed.tolist()})
+        return np.flatnonzero(np.bincount(self.tested(np.arange(self.n_nodes))[1])).tolist()
+
+    def tested(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """Every pair of a position in `nodes` and a feature that the node there reads."""
+        oblique = self.kind[nodes] == Kind.OBLIQUE
+        plain, summing = np.flatnonzero(~oblique & ~self.is_leaf[nodes]), np.flatnonzero(oblique)
+        counts = self.item_count[nodes[summing]]
+        summed = self.items[ranges(self.item_start[nodes[summing]], counts)]
+        return np.concatenate([plain, np.repeat(summing, counts)]), np.concatenate([self.feature[nodes[plain]], summed])
 
     @property
     def spreads(self) -> bool:

@@ -8,7 +8,7 @@ from dtree_cli.arrays import Floats
 from dtree_cli.choices import Impurity
 from dtree_cli.render.page import Page
 from dtree_cli.render.verdict import branch_text, entry_text, figure, rows_text
-from dtree_cli.text import counted, weight_text
+from dtree_cli.text import and_more, counted, weight_text
 
 _MOST_FEATURES = 12
 _MOST_TERMS = 8
@@ -46,7 +46,7 @@ def _branches(entry: Entry, division: Division, regression: bool) -> list[str]:
                 f"  Gini = {_impurity(branches, branch, 'gini')}",
             ]
     if rest := len(filled[_MOST_TERMS:]):
-        lines.append(f"… and {counted(rest, 'more branch', 'more branches')}")
+        lines.append(f"…{and_more(rest, 'branch', 'branches')}")
     if division.spread:
         lines.append(f"{entry.feature.name} is known: {rows_text(entry.schema, branches.together)}")
         lines.append(f"  H = {_impurity(branches.together, 0, 'entropy')}")

@@ -5,7 +5,7 @@ from typing import Any
 from dtree_cli.analysis.cuts import Cuts
 from dtree_cli.analysis.divisions import Division, Groups
 from dtree_cli.analysis.gains import Entry, GainTable
-from dtree_cli.model.conditions import branch_condition, describe
+from dtree_cli.model.conditions import branch_condition, describe, describe_split
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind, Split
 from dtree_cli.render.console import notify
@@ -100,9 +100,7 @@ def _division_fields(table: GainTable, schema: Schema, division: Division | None
 
 def _test(schema: Schema, split: Split) -> str | None:
     """Of a two-way split."""
-    if split.kind == Kind.MULTIWAY:
-        return None
-    return describe(schema, branch_condition(schema, split, int(split.kind == Kind.MISSING)))
+    return None if split.kind == Kind.MULTIWAY else describe_split(schema, split)
 
 
 def _branch_fields(entry: Entry) -> list[dict[str, Any]]:

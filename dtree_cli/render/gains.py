@@ -3,10 +3,11 @@
 from dtree_cli.analysis.cuts import Cuts
 from dtree_cli.analysis.divisions import Division
 from dtree_cli.analysis.gains import Entry, GainTable
+from dtree_cli.model.conditions import all_of
 from dtree_cli.model.tree import Kind
 from dtree_cli.render.arithmetic import print_arithmetic
 from dtree_cli.render.page import Page, Row
-from dtree_cli.render.verdict import all_of, entry_text, figure, node_sentences, split_text, verdict
+from dtree_cli.render.verdict import entry_text, figure, node_sentences, split_text, verdict
 from dtree_cli.render.words import percent
 from dtree_cli.text import counted, weight_text
 

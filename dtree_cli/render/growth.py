@@ -6,14 +6,14 @@ from typing import Any
 from dtree_cli.analysis.evidence import evidence_at
 from dtree_cli.analysis.growth import Growth, Removal, Step
 from dtree_cli.analysis.outline import visible_nodes
-from dtree_cli.model.conditions import Condition, describe, merged, walk
+from dtree_cli.model.conditions import Condition, all_of, describe, merged, walk
 from dtree_cli.model.model import Model
 from dtree_cli.render.gain_fields import gain_fields
 from dtree_cli.render.gains import print_entries
 from dtree_cli.render.page import Page
-from dtree_cli.render.verdict import all_of, node_sentences, rows_text, stop_text, verdict
+from dtree_cli.render.verdict import node_sentences, rows_text, stop_text, verdict
 from dtree_cli.render.words import MOST_LEVELS, answer_text, estimate_text, model_text
-from dtree_cli.text import counted
+from dtree_cli.text import and_more, counted
 
 _MOST_FEATURES = 10
 
@@ -81,7 +81,7 @@ def _print_step(page: Page, grown: Model, step: Step) -> None:
         if shown:
             print_entries(page, table, shown)
         if len(shown) < len(able):
-            page.say(f"… and {counted(len(able) - len(shown), 'feature')} with less gain.", style="dim")
+            page.say(f"…{and_more(len(able) - len(shown), 'feature')} with less gain.", style="dim")
         page.say(*(verdict(table) if table.choice.split else [leaf, *_class_tie(grown, step.node)]))
 
 
@@ -105,7 +105,7 @@ def _print_pruning(page: Page, growth: Growth) -> None:
         page.say(f"{method} takes the tree from {before} to {growth.final.tree.n_leaves:,}.")
     page.items([_removal_text(growth, removal) for removal in growth.removals])
     if rest := growth.n_removals - len(growth.removals):
-        page.say(f"… and {counted(rest, 'more subtree')}.", style="dim")
+        page.say(f"…{and_more(rest, 'subtree')}.", style="dim")
 
 
 def _removal_text(growth: Growth, removal: Removal) -> str:

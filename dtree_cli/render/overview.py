@@ -6,7 +6,7 @@ from rich.text import Text
 from dtree_cli.analysis.contest import Contest
 from dtree_cli.analysis.evidence import evidence_at
 from dtree_cli.analysis.importances import Importance
-from dtree_cli.model.conditions import Condition, branch_condition, describe, features_of
+from dtree_cli.model.conditions import Condition, describe, describe_split, features_of
 from dtree_cli.model.model import Model
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind, Split
@@ -31,7 +31,7 @@ from dtree_cli.render.words import (
     evidence_text,
     model_text,
 )
-from dtree_cli.text import counted, printable, rounded_number
+from dtree_cli.text import and_more, counted, printable, rounded_number
 
 _MOST_FEATURES = 15
 
@@ -57,10 +57,10 @@ def print_importances(model: Model, importances: list[Importance], everything: b
     ]
     print_table(out, [printable(own.name) for own in shown], columns)
     if len(shown) < len(used):
-        print_wrapped(out, Text(f"… and {len(used) - len(shown):,} more, which --all lists", "dim"), 2)
+        print_wrapped(out, Text(f"…{and_more(len(used) - len(shown))}, which --all lists", "dim"), 2)
     if unused := [printable(own.name) for own in importances if not own.splits]:
         listed = unused if everything else unused[:_MOST_FEATURES]
-        rest = f" and {len(unused) - len(listed):,} more" if len(listed) < len(unused) else ""
+        rest = and_more(len(unused) - len(listed))
         print_wrapped(out, Text(f"Not used: {', '.join(listed)}{rest}", "dim"), 2)
 
 
@@ -102,9 +102,7 @@ def print_runners_up(model: Model, contest: Contest) -> None:
 
 
 def split_text(schema: Schema, split: Split, most_levels: int | None = None) -> str:
-    if split.kind == Kind.MULTIWAY:
-        return f"{schema.features[split.feature].name} (one branch each)"
-    return describe(schema, branch_condition(schema, split, int(split.kind == Kind.MISSING)), most_levels)
+    return describe_split(schema, split, most_levels) + " (one branch each)" * (split.kind == Kind.MULTIWAY)
 
 
 def _print_how_to_compare(out: Console, model: Model, contest: Contest) -> None:

@@ -15,7 +15,7 @@ from dtree_cli.model.schema import UNSEEN, Feature, Schema
 from dtree_cli.render.console import console
 from dtree_cli.render.layout import Column, Line, bar, print_heading, print_lines, print_table, print_wrapped
 from dtree_cli.render.words import answer_text, class_style, commonest, condition_text, evidence_text, percent
-from dtree_cli.text import counted, exact_number, printable, weight_text
+from dtree_cli.text import and_more, counted, exact_number, printable, weight_text
 
 _MOST_ENDINGS = 5
 
@@ -105,7 +105,7 @@ def _print_evidence(out: Console, model: Model, reasons: Reasons) -> None:
             text += f" It answers because it has no branch for this {printable(schema.features[ending.unseen].name)}."
         lines.append(Line(Text(f"{percent(ending.share)} of the row: {text}" if several else text), None))
     if reasons.n_endings > _MOST_ENDINGS:
-        lines.append(Line(Text(f"… and {reasons.n_endings - _MOST_ENDINGS:,} more", "dim"), None))
+        lines.append(Line(Text(f"…{and_more(reasons.n_endings - _MOST_ENDINGS)}", "dim"), None))
     print_lines(out, lines, [])
     if model.tree.shrinkage:
         print_wrapped(out, Text("The answer is smoothed towards those of the larger groups above it.", "dim"), 2)

@@ -7,7 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from dtree_cli.analysis.rules import Rule, RuleSet
-from dtree_cli.model.conditions import Condition, Levels, describe
+from dtree_cli.model.conditions import Condition, Levels, all_of, describe
 from dtree_cli.model.model import Model
 from dtree_cli.model.schema import Schema
 from dtree_cli.render.console import console, notify
@@ -25,8 +25,7 @@ def rule_condition(schema: Schema, condition: Condition) -> str:
 
 def rule_text(schema: Schema, rule: Rule) -> str:
     """The conditions on one line."""
-    parts = [rule_condition(schema, condition) for condition in rule.conditions]
-    return " and ".join(f"({part})" if " or " in part and len(parts) > 1 else part for part in parts) or "always"
+    return all_of([rule_condition(schema, condition) for condition in rule.conditions]) or "always"
 
 
 def rule_notes(model: Model, rules: RuleSet) -> list[str]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dtree_cli.analysis.divisions import Groups
 from dtree_cli.analysis.gains import Bid, Entry, GainTable, Loss
 from dtree_cli.choices import ALGORITHM_NAMES
-from dtree_cli.model.conditions import branch_condition, describe
+from dtree_cli.model.conditions import branch_condition, describe, describe_split
 from dtree_cli.model.schema import Schema
-from dtree_cli.model.tree import Kind, Split
+from dtree_cli.model.tree import Split
 from dtree_cli.render.words import commonest
-from dtree_cli.text import counted, rounded_number, weight_text
+from dtree_cli.text import and_more, counted, rounded_number, weight_text
 
 _ALGORITHMS = ALGORITHM_NAMES | {"auto": "The default algorithm"}
 _MEASURES = {
@@ -30,6 +30,7 @@ _STOPS = {
     "empty": "no row comes here, so it answers as its parent does",
 }
 _MOST_NAMED = 6
+_MOST_LEVELS = 4
 
 
 def figure(value: float) -> str:
@@ -41,25 +42,16 @@ def figure(value: float) -> str:
 
 def listing(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
+        return ", ".join(names[: _MOST_NAMED - 1]) + and_more(len(names) - _MOST_NAMED + 1)
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def all_of(conditions: Sequence[str]) -> str:
-    """With brackets where "or missing" could be misread."""
-    bracketed = (f"({text})" if conditions[1:] and text.endswith(" or missing") else text for text in conditions)
-    return " and ".join(bracketed)
-
-
 def branch_text(schema: Schema, split: Split, branch: int) -> str:
-    return describe(schema, branch_condition(schema, split, branch), most_levels=4)
+    return describe(schema, branch_condition(schema, split, branch), _MOST_LEVELS)
 
 
 def split_text(schema: Schema, split: Split) -> str:
-    """The feature if it has a branch per category; otherwise the test."""
-    if split.kind == Kind.MULTIWAY:
-        return schema.features[split.feature].name
-    return branch_text(schema, split, int(split.kind == Kind.MISSING))
+    return describe_split(schema, split, _MOST_LEVELS)
 
 
 def entry_text(entry: Entry) -> str:

@@ -5,7 +5,7 @@ from dtree_cli.model.conditions import Condition, describe
 from dtree_cli.model.model import Estimate, Model
 from dtree_cli.model.schema import Schema
 from dtree_cli.render.scores import METRIC_NAMES, score_text
-from dtree_cli.text import counted, printable, rounded_number, weight_text
+from dtree_cli.text import and_more, counted, printable, rounded_number, weight_text
 
 MOST_LEVELS = 8  # a longer list of categories is shortened on screen
 IMPURITIES = {"entropy": "entropy", "gini": "Gini impurity", "squared-error": "squared error"}
@@ -49,7 +49,7 @@ def evidence_text(schema: Schema, evidence: Evidence) -> str:
         f"{printable(schema.classes[label])} {weight_text(evidence.counts[label])} ({percent(evidence.shares[label])})"
         for label in present[:5]
     ]
-    rest = f" and {counted(len(present) - 5, 'more class', 'more classes')}" if len(present) > 5 else ""
+    rest = and_more(len(present) - 5, "class", "classes")
     return f"{rows}: {', '.join(parts)}{rest}"
 
 

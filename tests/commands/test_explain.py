@@ -254,3 +254,29 @@ def test_colour_adds_bars_and_changes_no_word(dtree, tennis, monkeypatch):
     for with_colour, without in zip(coloured, plain, strict=True):
         assert "\x1b[1;34mNo" in with_colour
         assert re.sub(r"\x1b\[[\d;]*m|■", "", with_colour).split() == without.split()
+
+
+def test_predict_gives_an_unseen_category_the_rule_that_explain_lists(dtree, train, write_csv):
+    model = train(write_csv("k,y / a,p / b,q / b,q"), "-a", "cart")
+    listed = csv.DictReader(io.StringIO(dtree("explain", model, "--rules", "--format", "csv").out))
+    assert next(listed)["rule"] == "k = b or unseen or missing"
+    given = dtree("predict", model, "--only", "--rule", stdin="k\nb\nz\na\n").out.splitlines()
+    assert given[1:] == ["q,k = b", "q,k = b or unseen or missing", "p,k = a"]
+
+
+def test_a_category_with_a_comma_survives_the_rules(dtree, train, write_csv):
+    model = train(write_csv('k,y / "red, dark",p / red,p / dark,q / dark,q / dark,q'), "-a", "cart")
+    rules = ("explain", model, "--rules", "--class", "p", "--format")
+    expected = 'k in {"red, dark", red}'
+    assert dtree(*rules, "json").json["rules"][0]["conditions"] == [expected]
+    assert next(csv.DictReader(io.StringIO(dtree(*rules, "csv").out)))["rule"] == expected
+    assert dtree("gain-table", "data.csv", "--where", expected, "--format", "json").json["counts"] == {"p": 2, "q": 0}
+
+
+def test_rules_on_200_categories_stay_whole(dtree, train, write_csv):
+    rows = [f"v{level},{'pq'[level >= 90]}" for level in range(200)] * 3
+    rules = ("explain", train(write_csv(" / ".join(["k,y", *rows])), *UNPRUNED), "--rules", "--format")
+    levels = ", ".join(f"v{level}" for level in range(90))
+    expected = [f"k not in {{{levels}}} or missing", f"k in {{{levels}}}"]
+    assert [rule["conditions"][0] for rule in dtree(*rules, "json").json["rules"]] == expected
+    assert [row["rule"] for row in csv.DictReader(io.StringIO(dtree(*rules, "csv").out))] == expected

@@ -13,13 +13,12 @@ from matplotlib.typing import ColorType
 
 from dtree_cli.analysis.evidence import Evidence, evidence_at
 from dtree_cli.analysis.outline import Outline, count_leaves
-from dtree_cli.model.conditions import Condition, WeightedSum, describe, describe_sum, path_conditions, walk
+from dtree_cli.model.conditions import Condition, WeightedSum, all_of, describe, describe_sum, path_conditions, walk
 from dtree_cli.model.model import Model
 from dtree_cli.model.schema import Schema
 from dtree_cli.model.tree import Kind
 from dtree_cli.render.plots.placing import centres
 from dtree_cli.render.plots.style import FAINT, INK, LINE, MUTED, NUMBERS, Colour, class_colour, ink_on, tint, wrapped
-from dtree_cli.render.verdict import all_of
 from dtree_cli.render.words import answer_text, commonest, model_text, percent
 from dtree_cli.text import counted, rounded_number
 

@@ -12,7 +12,7 @@ from dtree_cli.model.model import Model
 from dtree_cli.render.rules import UNSEEN_HEADING, certainty_text, rule_condition, rule_notes
 from dtree_cli.render.scores import score_text
 from dtree_cli.render.words import IMPURITIES, answer_text, metric_name, percent
-from dtree_cli.text import counted, printable, rounded_number, weight_text
+from dtree_cli.text import and_more, counted, printable, rounded_number, weight_text
 
 _MOST_CLASSES = 30
 _MOST_FEATURES = 30
@@ -38,7 +38,7 @@ def figures(model: Model) -> str:
 
 def legend(model: Model) -> str:
     classes = model.schema.classes
-    rest = f"and {len(classes) - _MOST_CLASSES:,} more" if len(classes) > _MOST_CLASSES else ""
+    rest = and_more(len(classes) - _MOST_CLASSES)
     return "".join(_chip(label, name) for label, name in enumerate(classes[:_MOST_CLASSES])) + rest
 
 
@@ -55,7 +55,7 @@ def importances(model: Model, ranked: list[Importance]) -> str:
     markup = _note(f"Each column's share of the drop in {IMPURITIES[model.impurity]} on the training rows.")
     markup += f'<table class="plain">{rows}</table>'
     for start, others in (("Less important", used[_MOST_FEATURES:]), ("Not used", ranked[len(used) :])):
-        rest = f" and {len(others) - _MOST_FEATURES:,} more" if len(others) > _MOST_FEATURES else ""
+        rest = and_more(len(others) - _MOST_FEATURES)
         markup += _note(f"{start}: {', '.join(own.name for own in others[:_MOST_FEATURES])}{rest}.") if others else ""
     return markup
 
