@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dtree_cli.learn.objective import Objective
 from dtree_cli.model.conditions import Condition, path_conditions
 from dtree_cli.model.model import Model, Rival
 from dtree_cli.model.tree import SPREAD, Split
@@ -18,7 +19,7 @@ class Contest:
 
 def contest_at(model: Model, node: int) -> Contest:
     model.check_node(node)
-    tree = model.tree
+    tree = Objective.of_model(model).scaled(model.tree)  # as the grower weighed the rows
     conditions = path_conditions(model.schema, tree, node)
     if tree.is_leaf[node]:
         return Contest(node, conditions, None, None, ())

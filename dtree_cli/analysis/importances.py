@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_cli.arrays import Floats
+from dtree_cli.learn.objective import Objective
 from dtree_cli.model.model import Model
 from dtree_cli.model.tree import Kind, Tree
 
@@ -17,8 +18,8 @@ class Importance:
 
 
 def importances(model: Model) -> list[Importance]:
-    """Every feature, the most important first."""
-    tree, features = model.tree, model.schema.features
+    """Every feature, the most important first. Rows count by their costs, as they did for the grower."""
+    tree, features = Objective.of_model(model).scaled(model.tree), model.schema.features
     impurity = tree.total_impurity(model.impurity)
     drops = impurity - np.bincount(tree.parent[1:], impurity[1:], tree.n_nodes)
     credit = credit_features(tree, drops.clip(min=0), len(features))

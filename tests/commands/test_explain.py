@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from rich.cells import cell_len
 from trees import FEATURES, random_features, random_model
@@ -280,3 +281,18 @@ def test_rules_on_200_categories_stay_whole(dtree, train, write_csv):
     expected = [f"k not in {{{levels}}} or missing", f"k in {{{levels}}}"]
     assert [rule["conditions"][0] for rule in dtree(*rules, "json").json["rules"]] == expected
     assert [row["rule"] for row in csv.DictReader(io.StringIO(dtree(*rules, "csv").out))] == expected
+
+
+@pytest.mark.parametrize("costs", [("--cost", "yes=20"), ("--class-weight", "balanced")])
+def test_drops_and_importances_weigh_classes_as_training_did(dtree, train, samples, costs):
+    table = pd.read_csv(samples / "customers.csv", dtype=str, keep_default_na=False)
+    target, options = table.columns[-1], ("-t", table.columns[-1], *UNPRUNED, "--max-depth", 2)
+    rare = table[target] == "yes"
+    table.assign(w=np.where(rare, 20 if "--cost" in costs else (~rare).sum() / rare.sum(), 1)).to_csv(
+        "w.csv", index=False
+    )
+    costed = dtree("explain", train(samples / "customers.csv", *options, *costs), "--format", "json").json
+    weighted = dtree("explain", train("w.csv", *options, "--weight", "w"), "--format", "json").json
+    assert costed["split"]["gain"] == pytest.approx(weighted["split"]["gain"])
+    assert costed["split"]["gain"] > costed["runners_up"][0]["gain"]
+    assert costed["importances"] == [pytest.approx(own) for own in weighted["importances"]]
