@@ -1,6 +1,6 @@
 """The candidate splits of one feature at a node: its thresholds, or each category against the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from dtree_cli.model.tree import SPREAD, Kind, Split
 class Cuts:
     entry: Entry
     listed: tuple[Division, ...]
-    best: tuple[int, ...]  # positions in `listed`; several if they tie
+    best: tuple[int, ...]  # positions in `listed`; of several that tie, first the one in the gain table
     unlisted: int
 
 
@@ -41,9 +41,20 @@ def candidate_cuts(problem: Problem, rows: Rows, table: GainTable, entry: Entry,
     if table.binary and gaps.any() and not gaps.all():
         apart = np.array([0 * sums[0], sums[1:].sum(axis=0), sums[0]])
         listed.append(counter.division(Split(Kind.MISSING, entry.index, missing=1), apart))
+    taken = _place_of(entry, listed)
     gains = np.array([division.gain(table.impurity) for division in listed])
-    best = np.flatnonzero(gains >= gains.max(initial=0) - TIE * table.node.impurity(table.impurity))
-    return Cuts(entry, tuple(listed), tuple(best.tolist()), total - len(splits))
+    best = np.flatnonzero(gains >= gains.max(initial=0) - TIE * table.node.impurity(table.impurity)).tolist()
+    return Cuts(entry, tuple(listed), tuple(sorted(best, key=lambda at: at != taken)), total - len(splits))
+
+
+def _place_of(entry: Entry, listed: list[Division]) -> int | None:
+    """Put the gain table's own two-way split in the list, where a group of categories would otherwise be lacking."""
+    if entry.division is None or entry.division.split.kind == Kind.MULTIWAY:
+        return None
+    tests = [replace(division.split, missing=SPREAD) for division in (*listed, entry.division)]
+    place = tests.index(tests[-1])
+    listed[place : place + 1] = [entry.division]
+    return place
 
 
 def _thresholds(problem: Problem, entry: Entry, distinct: Floats, most: int) -> tuple[Floats, int]:

@@ -1,5 +1,6 @@
 """The gain table of one node: each feature's best split, and which of them an algorithm takes."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -67,6 +68,7 @@ class GainTable:
     level: tuple[int, ...]  # the features that share the top of the table, if several do
     choice: Choice
     where: tuple[str, ...] = ()
+    stand_in: bool = False  # ID3 makes the choice, although the default training would make two-way splits
 
     @property
     def regression(self) -> bool:
@@ -77,8 +79,22 @@ class GainTable:
         return not entry.left_out and split is not None and split.features == (entry.index,)
 
     def is_tied(self, entry: Entry) -> bool:
-        tied = entry.index in (*self.level, *self.choice.ties) or (self.is_chosen(entry) and bool(self.choice.ties))
-        return tied and not entry.left_out
+        """By the figures in the table. The algorithm's own scores can tie where those do not."""
+        if entry.left_out:
+            return False
+        if entry.index in self.level:
+            return True
+        if not self.choice.winner or entry.index not in (tied := (self.choice.winner.feature, *self.choice.ties)):
+            return False
+        others = (own for own in self.entries if own.index in tied and own is not entry and not own.left_out)
+        return any(math.isclose(self._figure(own), self._figure(entry), abs_tol=TIE) for own in others)
+
+    def _figure(self, entry: Entry) -> float:
+        if entry.division is None:
+            return math.nan
+        if self.settings.criterion == "gain-ratio":
+            return entry.division.gain_ratio
+        return entry.division.gain(self.impurity if self.regression else self.settings.impurity)
 
 
 def plain_rules(settings: Settings, binary: bool) -> SplitRules:

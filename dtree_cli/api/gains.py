@@ -16,7 +16,7 @@ from dtree_cli.choices import Algorithm, Criterion
 from dtree_cli.errors import DataError, UsageError
 from dtree_cli.learn.grow import grow
 from dtree_cli.learn.problem import Problem, Rows, prepare
-from dtree_cli.learn.recipes import check_values, resolve, split_rules
+from dtree_cli.learn.recipes import check_values, counting_rows, resolve, split_rules
 from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
 from dtree_cli.model.settings import Settings
@@ -57,6 +57,9 @@ def compute_gains(source: Source, request: GainRequest) -> Gains:
     binary, unit = dataset.regression or request.algorithm == "cart", request.unit or "bits"
     # The default shows a small table as the textbook would all the way down, although `auto` takes CART for it.
     spread = not binary and settings.algorithm != "auto"
+    stand_in = not binary and settings.algorithm in ("auto", "cart")
+    if stand_in:  # the default's two-way splits are not in this table, so ID3 chooses among those that are
+        settings, _ = resolve(Settings(algorithm="id3", criterion=request.criterion), dataset, False)
 
     with Team() as team:
         rules = split_rules(settings, dataset)
@@ -70,7 +73,7 @@ def compute_gains(source: Source, request: GainRequest) -> Gains:
             places[ids.dataset.schema] = ids, (rows := _narrow(ids, whole, filters, spread, team)[0])
             found = best_splits(ids, rows, Counter(ids, rows, unit), team)
             entries += [replace(entry, left_out=whole.left_out[entry.feature.name]) for entry in found]
-    table = replace(table, entries=tuple(entries), where=tuple(own.text for own in filters))
+    table = replace(table, entries=tuple(entries), where=tuple(own.text for own in filters), stand_in=stand_in)
     cuts = None
     if wanted is not None:
         entry = next(entry for entry in entries if entry.feature is whole.schema.features[wanted])
@@ -93,7 +96,9 @@ def _load(source: Source, request: GainRequest) -> Dataset:
     dataset = load_dataset(source, request.roles, request.reading, keep_ids=True, prefer_classes=classes_only)
     if dataset.regression and request.unit:
         raise UsageError("--unit is for entropy, and regression has none. Drop it, or use --task classification.")
-    return dataset
+    dataset, factor = counting_rows(dataset)
+    scaled = [f"The weights average less than one row, so they are all multiplied by {factor:.4g}."] * (factor != 1)
+    return replace(dataset, notices=(*dataset.notices, *scaled))
 
 
 def _columns(dataset: Dataset, kept: Ints) -> Dataset:

@@ -29,6 +29,10 @@ _STOPS = {
     "negligible": "what is left to gain is negligible beside the root's impurity",
     "empty": "no row comes here, so it answers as its parent does",
 }
+_STAND_IN = (
+    "To grow that tree, train with -a id3.",
+    "By default this table gets two-way splits, which gain-table -a cart compares.",
+)
 _MOST_NAMED = 6
 _MOST_LEVELS = 4
 
@@ -89,12 +93,16 @@ def stop_text(table: GainTable | None) -> str:
     return _STOPS[table.choice.stop]
 
 
-def verdict(table: GainTable) -> list[str]:
+def verdict(table: GainTable, verb: str = "splits") -> list[str]:
     """What the algorithm does at this node, and why, where the table alone does not show it."""
+    return _decision(table, verb) + [*_STAND_IN] * table.stand_in
+
+
+def _decision(table: GainTable, verb: str) -> list[str]:
     choice, algorithm = table.choice, _ALGORITHMS[table.settings.algorithm]
     if choice.split is None:
         return [f"{algorithm} makes a leaf here: {stop_text(table)}."]
-    taken = f"{algorithm} splits on {split_text(table.schema, choice.split)}"
+    taken = f"{algorithm} {verb} on {split_text(table.schema, choice.split)}"
     if choice.winner is None:
         return [f"{taken}, {'as --root asks' if choice.forced else 'which beats every single feature'}."]
     shown = next(entry.division for entry in table.entries if table.is_chosen(entry))
@@ -110,8 +118,7 @@ def verdict(table: GainTable) -> list[str]:
 
 
 def _measure(table: GainTable) -> str:
-    other_splits = not table.binary and table.settings.algorithm in ("auto", "cart")
-    return _MEASURES[table.settings.criterion or "gain"] + " of a two-way split" * other_splits
+    return _MEASURES[table.settings.criterion or "gain"]
 
 
 def _why_not(table: GainTable, winner: Bid, loser: Bid, loss: Loss) -> str:

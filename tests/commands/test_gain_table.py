@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import re
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -182,3 +183,35 @@ def test_textbook_regression(table, reference, book, name):
     assert result["features"][0]["threshold"] == expected["best_threshold"]
     means = [branch["mean"] for branch in result["features"][0]["branches"]]
     assert means == pytest.approx([mean["value"] for mean in expected["left_right_mean"]])
+
+
+def test_light_weights_count_as_they_do_in_training(dtree, table, samples):
+    header, *rows = (samples / "iris.csv").read_text().splitlines()
+    Path("w.csv").write_text("\n".join([f"w,{header}", *(f"{1 / 150},{row}" for row in rows)]))
+    arguments = ("w.csv", "-a", "c45", "--weight", "w")
+    root = dtree("train", *arguments, "--steps", "--format", "json").json["steps"][0]
+    assert table(*arguments)["chosen_split"] == root["chosen_split"] == "petal_width <= 0.6"
+    assert "multiplied by 150" in dtree("gain-table", *arguments).err
+
+
+def test_the_default_marks_follow_the_table_and_name_the_textbooks_algorithm(dtree, table, samples, write_csv):
+    # CART's two-way splits of k and x tie, but a branch for each category of k gains more.
+    path = write_csv("x,k,y / 0.5,u,a / 0.5,u,a / 1.5,v,b / 1.5,w,c")
+    assert table(path, "-a", "cart")["chosen"] == "x"
+    assert (table(path)["chosen"], column(table(path), "tied")) == ("k", {"k": False, "x": False})
+    assert "ID3 splits on k.\nTo grow that tree, train with -a id3." in dtree("gain-table", path).out
+    assert table(samples / "iris.csv")["chosen_split"] == "petal_length <= 2.45"
+    assert "-a id3" not in dtree("gain-table", samples / "playtennis.csv").out
+
+
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [
+        ("k,y / u,a / u,a / v,a / v,b / w,b / w,b", "k = w"),
+        ("k,y / u,a / u,a / u,a / v,b", "k = v"),
+        ("k,y / t,a / u,b / v,a / w,b / w,b", "k in {t, v}"),
+    ],
+)
+def test_the_table_and_the_list_of_cuts_star_the_same_cut(dtree, write_csv, text, best):
+    out = dtree("gain-table", write_csv(text), "-a", "cart", "--thresholds", "k").out
+    assert re.findall(r"^\* (.*?)  ", out, re.M) == [best, best]
