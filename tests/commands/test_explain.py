@@ -283,15 +283,13 @@ def test_rules_on_200_categories_stay_whole(dtree, train, write_csv):
     assert [row["rule"] for row in csv.DictReader(io.StringIO(dtree(*rules, "csv").out))] == expected
 
 
-@pytest.mark.parametrize("costs", [("--cost", "yes=20"), ("--class-weight", "balanced")])
+@pytest.mark.parametrize("costs", [("--cost", "Chinstrap=20"), ("--class-weight", "balanced")])
 def test_drops_and_importances_weigh_classes_as_training_did(dtree, train, samples, costs):
-    table = pd.read_csv(samples / "customers.csv", dtype=str, keep_default_na=False)
-    target, options = table.columns[-1], ("-t", table.columns[-1], *UNPRUNED, "--max-depth", 2)
-    rare = table[target] == "yes"
-    table.assign(w=np.where(rare, 20 if "--cost" in costs else (~rare).sum() / rare.sum(), 1)).to_csv(
-        "w.csv", index=False
-    )
-    costed = dtree("explain", train(samples / "customers.csv", *options, *costs), "--format", "json").json
+    table, options = pd.read_csv(samples / "penguins.csv"), (*UNPRUNED, "--max-depth", 2)
+    balancing = 500 / table.groupby("species")["species"].transform("size")
+    table.insert(0, "w", np.where(table["species"] == "Chinstrap", 20, 1) if "--cost" in costs else balancing)
+    table.to_csv("w.csv", index=False)
+    costed = dtree("explain", train(samples / "penguins.csv", *options, *costs), "--format", "json").json
     weighted = dtree("explain", train("w.csv", *options, "--weight", "w"), "--format", "json").json
     assert costed["split"]["gain"] == pytest.approx(weighted["split"]["gain"])
     assert costed["split"]["gain"] > costed["runners_up"][0]["gain"]
