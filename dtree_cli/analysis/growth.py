@@ -3,9 +3,16 @@
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
+
+from dtree_cli.analysis.checks import Check, Validation, validation_checks
 from dtree_cli.analysis.gains import Choice, GainTable, gain_table
 from dtree_cli.analysis.outline import count_leaves
+from dtree_cli.arrays import Ints
+from dtree_cli.learn.fitting import Fitter
+from dtree_cli.learn.grow import grow
 from dtree_cli.learn.problem import Problem, SplitRules
+from dtree_cli.learn.recipes import BY_VALIDATION
 from dtree_cli.learn.survey import replay
 from dtree_cli.learn.team import Team
 from dtree_cli.model.conditions import Condition, path_conditions, reachable_condition
@@ -21,6 +28,8 @@ class Step:
     node: int  # in the tree before pruning
     path: tuple[Condition, ...]
     table: GainTable | None  # None for a branch without rows
+    check: Check | None  # pre-pruning's trial of the split
+    refused: bool  # whether pre-pruning left it a leaf although it had a split
 
 
 @dataclass(frozen=True)
@@ -37,29 +46,56 @@ class Growth:
     grown: Model
     final: Model
     steps: tuple[Step, ...]  # the top nodes, in reading order
+    n_steps: int  # that there are to tell
     removals: tuple[Removal, ...]  # the top ones
     n_removals: int
     set_aside: int  # rows that were kept out of the growth, to prune by
+    validation: Validation | None  # if validation rows decided the pruning; its nodes are those of `grown`
 
 
-def retell(problem: Problem, tree: Tree, final: Model, team: Team) -> Growth:
-    """`tree` was grown from `problem`, and pruning made `final` of it."""
-    schema, tables = final.schema, {}
-    grown = Model(schema, tree, final.settings, problem.rows.size, final.costs)
-    for node, rows in islice(replay(problem, tree, team), _MOST_STEPS):
-        table = gain_table(problem, rows, final.settings, team, binary=not problem.rules.spread)
-        tables[node] = replace(table, choice=_as_grown(table.choice, problem.rules, grown, node))
-    nodes = sorted(range(min(tree.n_nodes, _MOST_STEPS)), key=tree.path)
-    steps = tuple(
-        Step(node, tuple(reachable_condition(schema, tree, own) for own in tree.path(node)[1:]), tables.get(node))
-        for node in nodes
-    )
+def retell(whole: Problem, fitter: Fitter, final: Model, team: Team) -> Growth:
+    """Grow again the tree of which pruning made `final`."""
+    problem, held_out = fitter.divide(whole, team)
+    tree = grow(problem, team)
+    grown = Model(final.schema, tree, final.settings, problem.rows.size, final.costs)
+    validation = None
+    if held_out and final.settings.prune in BY_VALIDATION:
+        judged = fitter.grow(problem, team)  # with shrinkage, and without the splits that C4.5 drops at once
+        validation, origins = validation_checks(judged, fitter, held_out), _origins(tree, judged)
+        checks = tuple(replace(check, node=int(origins[check.node])) for check in validation.checks)
+        validation = replace(validation, checks=checks)
+    # Pre-pruning never grows what lies below a split that it refuses.
+    stops_early = validation if final.settings.prune == "pre" else None
+    told = final.tree if stops_early else tree
+    steps = _steps(problem, grown, told, stops_early.checks if stops_early else (), team)
     changes = _changes(tree, final.tree)
     removals = tuple(
-        Removal(tuple(path_conditions(schema, tree, node)), node, count_leaves(tree, node), raised, final_node)
+        Removal(tuple(path_conditions(final.schema, tree, node)), node, count_leaves(tree, node), raised, final_node)
         for node, final_node, raised in changes[:_MOST_REMOVALS]
     )
-    return Growth(grown, final, steps, removals, len(changes), problem.dataset.n_rows - problem.rows.size)
+    set_aside = whole.rows.size - problem.rows.size
+    return Growth(grown, final, steps, told.n_nodes, removals, len(changes), set_aside, validation)
+
+
+def _steps(problem: Problem, grown: Model, told: Tree, checks: tuple[Check, ...], team: Team) -> tuple[Step, ...]:
+    """The top nodes of `told`, which is the grown tree or an upper part of it."""
+    tree, tables, by_node = grown.tree, {}, {check.node: check for check in checks}
+    origins = range(tree.n_nodes) if told is tree else _origins(tree, told).tolist()
+    for place, rows in islice(replay(problem, told, team), _MOST_STEPS):
+        table = gain_table(problem, rows, grown.settings, team, binary=not problem.rules.spread)
+        tables[place] = replace(table, choice=_as_grown(table.choice, problem.rules, grown, origins[place]))
+    steps = []
+    for place in sorted(range(min(told.n_nodes, _MOST_STEPS)), key=told.path):
+        node = origins[place]
+        path = tuple(reachable_condition(grown.schema, tree, own) for own in tree.path(node)[1:])
+        refused = bool(told.is_leaf[place] and not tree.is_leaf[node])
+        steps.append(Step(node, path, tables.get(place), by_node.get(node), refused))
+    return tuple(steps)
+
+
+def _origins(grown: Tree, part: Tree) -> Ints:
+    """The number in `grown` of each node of an upper part of it."""
+    return grown.surviving(np.isin(np.arange(grown.n_nodes), [node for node, _, _ in _changes(grown, part)]))
 
 
 def _as_grown(choice: Choice, rules: SplitRules, grown: Model, node: int) -> Choice:

@@ -14,7 +14,6 @@ from dtree_cli.api.training import Job
 from dtree_cli.arrays import Ints
 from dtree_cli.choices import Algorithm, Criterion
 from dtree_cli.errors import DataError, UsageError
-from dtree_cli.learn.grow import grow
 from dtree_cli.learn.problem import Problem, Rows, prepare
 from dtree_cli.learn.recipes import check_values, counting_rows, resolve, split_rules
 from dtree_cli.learn.team import Team
@@ -86,8 +85,7 @@ def replay_growth(job: Job, model: Model) -> Growth:
     settings = model.settings  # with the criterion that held-out rows chose
     with Team(job.threads) as team:
         problem = prepare(job.dataset, split_rules(settings, job.dataset), team, job.fitter.objective.class_scale)
-        problem, _ = job.fitter.divide(problem, team)
-        return retell(problem, grow(problem, team), model, team)
+        return retell(problem, job.fitter, model, team)
 
 
 def _load(source: Source, request: GainRequest) -> Dataset:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -85,3 +86,44 @@ def test_the_textbook_ties(steps, reference, name):
         best = [row for row in by_node[tie["node"]]["features"] if row["tied"] or row["chosen"]]
         assert [row["name"] for row in best] == tie["best_attributes"]
         assert (best[0]["chosen"], best[0]["gain"]) == (True, pytest.approx(tie["gain"]))
+
+
+@pytest.mark.parametrize("method", ["pre", "reduced-error"])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("penguins", ("-a", "cart", "--class-weight", "balanced")),
+        ("iris", ("-a", "c45", "--features", "sepal_width", "--features", "sepal_length")),
+        ("iris", ("-a", "id3", "--cost", "virginica=3")),
+        ("diabetes", ("--shrinkage", 5)),
+    ],
+)
+def test_the_running_validation_score_ends_at_the_saved_trees(steps, samples, name, options, method):
+    header, *rows = (samples / f"{name}.csv").read_text().splitlines()
+    for part, own in (("a.csv", rows[::2]), ("b.csv", rows[1::2])):
+        Path(part).write_text("\n".join([header, *own]))
+    result = steps("a.csv", *options, "--prune", method, "--validation", "b.csv", "--cv", 0)
+    checks = result["checks"]
+    scores = [check["after" if check["leaf"] != (method == "pre") else "before"] for check in checks]
+    assert scores == pytest.approx([check["before"] for check in checks[1:]] + [result["validation_score"]])
+    assert method != "pre" or len(result["steps"]) == result["nodes"]
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize(
+    ("method", "correct", "line"),
+    [
+        ("pre", [(3, 5, False), (5, 4, True), (5, 5, True)], "with the split: 42.9% → 71.4%."),
+        (
+            "reduced-error",
+            [(3, 4, True), (4, 4, False), (4, 5, True), (5, 5, False), (5, 3, False)],
+            "- 脐部 = 凹陷: 57.1% → 71.4%, pruned to 是",
+        ),
+    ],
+)
+def test_the_textbooks_pruning_decisions(dtree, steps, reference, method, correct, line):
+    data, validation = (reference / f"textbook/watermelon-2.0-{part}.csv" for part in ("train", "validation"))
+    arguments = (data, "-a", "id3", "--root", "脐部", "--prune", method, "--validation", validation)
+    checks = steps(*arguments)["checks"]
+    assert [(round(7 * own["before"]), round(7 * own["after"]), own["leaf"]) for own in checks] == correct
+    assert line in dtree("train", *arguments, "--steps").out
