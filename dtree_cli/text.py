@@ -25,7 +25,7 @@ def exact_number(value: float) -> str:
 
 def rounded_number(value: float, digits: int = 4) -> str:
     """About `digits` significant digits, without an exponent at everyday sizes."""
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
 
 
 def weight_text(weight: float) -> str:

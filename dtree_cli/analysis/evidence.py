@@ -16,6 +16,7 @@ class Evidence:
     rows: float  # training weight
     counts: tuple[float, ...]  # training weight by class; none for regression
     deviation: float | None  # the standard deviation of the training targets; None for classification
+    digits: int = 0  # the significant digits that a predicted number needs
 
     @property
     def shares(self) -> tuple[float, ...]:
@@ -32,10 +33,14 @@ def evidence_at(model: Model, nodes: Sequence[int]) -> list[Evidence]:
     values, weights, stats = tree.values[nodes], tree.weight[nodes].tolist(), tree.stats[nodes].tolist()
     if tree.regression:
         return [
-            Evidence(node, value, None, rows, (), math.sqrt(max(own[SQUARED_ERROR], 0) / rows) if rows else 0.0)
+            Evidence(node, value, None, rows, (), _deviation(own, rows), int(tree.digits[node]))
             for node, value, rows, own in zip(nodes, values[:, 0].tolist(), weights, stats, strict=True)
         ]
     return [
         Evidence(node, model.schema.classes[label], label, rows, tuple(own), None)
         for node, label, rows, own in zip(nodes, decide(values, model.costs).tolist(), weights, stats, strict=True)
     ]
+
+
+def _deviation(stats: list[float], rows: float) -> float:
+    return math.sqrt(max(stats[SQUARED_ERROR], 0) / rows) if rows else 0.0

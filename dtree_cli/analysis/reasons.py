@@ -20,6 +20,7 @@ class Prediction:
     answer: str | float
     label: int | None
     values: tuple[float, ...]  # the probabilities, or the one predicted number
+    digits: int = 0  # as in `Evidence`
 
     @property
     def amount(self) -> float:
@@ -61,7 +62,7 @@ def predict_row(model: Model, row: list[float]) -> Prediction:
     answers = answer(model, np.array(row, np.float64).reshape(-1, 1))
     values = tuple(answers.values[0].tolist())
     if answers.labels is None:
-        return Prediction(values[0], None, values)
+        return Prediction(values[0], None, values, int(model.tree.digits[answers.nodes[0]]))
     label = int(answers.labels[0])
     return Prediction(model.schema.classes[label], label, values)
 

@@ -16,6 +16,7 @@ from dtree_cli.choices import Impurity
 
 SPREAD = -1  # in place of a branch: a row with a gap goes down all of them, in proportion to their weights
 WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the columns of a regression tree's statistics
+_FEWEST_DIGITS = 4
 
 
 class Kind(IntEnum):
@@ -149,6 +150,23 @@ class Tree:
         for level in self.levels[1:]:
             values[level] = trust[level] * observed[level] + (1 - trust[level]) * values[self.parent[level]]
         return values
+
+    @cached_property
+    def digits(self) -> Ints:
+        """For each node of a regression tree, the significant digits that tell its answer from other leaves'.
+
+        There are at least four, and none for a difference far below the deviation of the node's own rows.
+        """
+        values = self.values[:, 0]
+        dust = 1e-13 * np.abs(values).max()  # rounding error in the means
+        leaves = np.concatenate([[-np.inf], np.sort(values[self.is_leaf]), [np.inf]])
+        below = leaves[np.searchsorted(leaves, values - dust) - 1]
+        above = leaves[np.searchsorted(leaves, values + dust, "right")]
+        deviation = np.sqrt(self.stats[:, SQUARED_ERROR].clip(0) / np.where(self.weight > 0, self.weight, 1))
+        step = np.maximum(np.minimum(values - below, above - values), deviation / 10)
+        with np.errstate(divide="ignore"):
+            digits = np.floor(np.log10(np.abs(values))) - np.floor(np.log10(step)) + 1
+        return digits.clip(_FEWEST_DIGITS, 15).astype(np.int64)
 
     @cached_property
     def used_features(self) -> list[int]:

@@ -85,8 +85,8 @@ def _place(model: Model, conditions: Iterable[Condition]) -> str:
 
 
 def _answer(model: Model, node: int) -> str:
-    prediction = evidence_at(model, [node])[0].prediction
-    return prediction if isinstance(prediction, str) else answer_text(prediction)
+    own = evidence_at(model, [node])[0]
+    return own.prediction if isinstance(own.prediction, str) else answer_text(own.prediction, own.digits)
 
 
 def _print_step(page: Page, growth: Growth, step: Step) -> None:

@@ -68,7 +68,7 @@ def print_node(model: Model, contest: Contest) -> None:
     out, node = console(), contest.node
     evidence = evidence_at(model, [node])[0]
     place = f"Node {node}, under node {model.tree.parent[node]}" if node else "Node 0, the root"
-    answer = (answer_text(evidence.prediction), f"bold {class_style(evidence.label)}")
+    answer = (answer_text(evidence.prediction, evidence.digits), f"bold {class_style(evidence.label)}")
     print_wrapped(out, Text.assemble((place, "bold"), ", predicts ", answer))
     lines = [Line(Text(evidence_text(model.schema, evidence)), None)]
     for position, condition in enumerate(contest.conditions):

@@ -32,7 +32,7 @@ def print_row(model: Model, explanation: RowExplanation) -> None:
 
 
 def _answer(prediction: Prediction) -> Text:
-    text = Text.assemble((answer_text(prediction.answer), f"bold {class_style(prediction.label)}"))
+    text = Text.assemble((answer_text(prediction.answer, prediction.digits), f"bold {class_style(prediction.label)}"))
     return text if prediction.label is None else text.append(f" ({percent(prediction.amount)})")
 
 

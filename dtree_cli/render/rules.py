@@ -69,7 +69,7 @@ def rule_grid(model: Model, rules: list[Rule]) -> Grid:
     rows = [
         [
             rule_text(model.schema, rule),
-            answer_text(rule.evidence.prediction),
+            answer_text(rule.evidence.prediction, rule.evidence.digits),
             weight_text(rule.evidence.rows),
             percent(rule.support),
             certainty_text(rule),
@@ -117,7 +117,9 @@ def _print_text(model: Model, rules: RuleSet, notes: list[str]) -> None:
             print(paint("bold", f"{heading}:"), end="\n\n")
         for rule in listed:
             lines = [f"{dim(' AND' if at else 'IF  ')} {written(own)}" for at, own in enumerate(rule.conditions)]
-            answer = paint(f"bold {class_style(rule.evidence.label)}", answer_text(rule.evidence.prediction))
+            answer = paint(
+                f"bold {class_style(rule.evidence.label)}", answer_text(rule.evidence.prediction, rule.evidence.digits)
+            )
             lines.append(f"{dim('THEN' if lines else 'ALWAYS')} {target} = {answer}")
             print("\n".join([*lines, dim(f"     {_figures(rule)}")]), end="\n\n")
     for note in notes:

@@ -70,7 +70,9 @@ def _label(model: Model, outline: Outline, condition: Condition | None, evidence
     label = Text(condition_text(model.schema, condition) if condition else printable(model.schema.target))
     answer = Text()
     if evidence.node not in outline.children:
-        answer.append(" → ", "dim").append(answer_text(evidence.prediction), f"bold {class_style(evidence.label)}")
+        answer.append(" → ", "dim").append(
+            answer_text(evidence.prediction, evidence.digits), f"bold {class_style(evidence.label)}"
+        )
         if evidence.node in outline.hidden:
             answer.append(f" (+{outline.hidden[evidence.node]:,})", "dim")
     return label, answer
@@ -80,7 +82,7 @@ def _columns(model: Model, evidence: list[Evidence], width: int, brief: bool) ->
     rows = Column("rows", [Text(weight_text(own.rows)) for own in evidence])
     numbers = Column("node", [Text(str(own.node), "dim") for own in evidence])
     if model.tree.regression:
-        means = [Text(answer_text(own.prediction)) for own in evidence]
+        means = [Text(answer_text(own.prediction, own.digits)) for own in evidence]
         deviations = [Text(rounded_number(own.deviation or 0, 3), "dim") for own in evidence]
         return [rows, Column("value", means), Column("± sd", deviations), numbers]
     names = [Text(printable(name), class_style(label)) for label, name in enumerate(model.schema.classes)]

@@ -27,8 +27,8 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 
 
-def answer_text(prediction: str | float) -> str:
-    return printable(prediction) if isinstance(prediction, str) else rounded_number(prediction)
+def answer_text(answer: str | float, digits: int) -> str:
+    return printable(answer) if isinstance(answer, str) else rounded_number(answer, digits)
 
 
 def commonest(amounts: tuple[float, ...], most: int) -> list[int]:

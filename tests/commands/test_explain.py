@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -294,3 +295,23 @@ def test_drops_and_importances_weigh_classes_as_training_did(dtree, train, sampl
     assert costed["split"]["gain"] == pytest.approx(weighted["split"]["gain"])
     assert costed["split"]["gain"] > costed["runners_up"][0]["gain"]
     assert costed["importances"] == [pytest.approx(own) for own in weighted["importances"]]
+
+
+@pytest.mark.parametrize(
+    ("targets", "printed"),
+    [
+        ("45.101 45.104 1000.1 1000.4", "45.101 45.104 1,000.1 1,000.4"),
+        ("-1700000000.25 -1700000000.5 0 0.123456", "-1,700,000,000.2 -1,700,000,000.5 0 0.1235"),
+        ("1.23456 2.34567 3.45678 12345.678", "1.235 2.346 3.457 12,346"),
+    ],
+)
+def test_answers_that_differ_print_differently(dtree, train, write_csv, targets, printed):
+    rows = [f"{name},{target}" for name, target in zip("abcd", targets.split(), strict=True)]
+    model, expected = train(write_csv(" / ".join(["k,y", *rows])), *UNPRUNED), sorted(printed.split())
+    assert sorted(re.findall(r"→ (\S+)", dtree("explain", model).out)) == expected
+    assert sorted(re.findall(r"THEN y = (\S+)", dtree("explain", model, "--rules").out)) == expected
+    assert dtree("explain", model, "--set", "k=a").out.startswith(f"y = {printed.split()[0]}\n")
+    dtree("report", model)
+    dtree("plot", "tree", model, "-o", "m.svg")
+    for name in ("m.report.html", "m.svg"):
+        assert all(f">{answer}<" in Path(name).read_text("utf-8") for answer in expected)

@@ -113,7 +113,7 @@ def _cards(model: Model, outline: Outline) -> dict[int, _Card]:
         node, opened = own.node, own.node in outline.children
         level = None if isinstance(own.prediction, str) else float(scale(own.prediction))
         entry = "" if visit.entry is None or node == outline.root else _branch_text(model.schema, visit.entry)
-        title = _question(model, node) if opened else answer_text(own.prediction)
+        title = _question(model, node) if opened else answer_text(own.prediction, own.digits)
         cards[node] = _Card(
             own,
             _Words(wrapped(entry, 22, 4), 9),
@@ -150,7 +150,7 @@ def _branch_text(schema: Schema, condition: Condition) -> str:
 def _detail(evidence: Evidence, opened: bool, hidden: int | None) -> str:
     text = counted(evidence.rows, "row")
     if opened and evidence.label is None:
-        text += f" · {answer_text(evidence.prediction)}"
+        text += f" · {answer_text(evidence.prediction, evidence.digits)}"
     elif not opened and evidence.confidence is not None:
         text += f" · {percent(evidence.confidence)}"
     elif evidence.deviation:

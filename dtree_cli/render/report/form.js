@@ -31,7 +31,7 @@ function typedRow() {
 
 function answerParts({ flow, ends, values, label }) {
   const answer = regression
-    ? element("output", "", numberText(values[0]))
+    ? element("output", "", numberText(values[0], ends[0]))
     : element("output", `chip ${colourOf(label)}`, model.classes[label]);
   answer.id = "prediction";
   answer.dataset.values = JSON.stringify(values);

@@ -72,6 +72,7 @@ def _model_data(model: Model) -> dict[str, Any]:
     return {name: _compact(getattr(tree, name).tolist()) for name in _ARRAYS} | {
         "stats": _compact(tree.stats.ravel().tolist()),
         "values": tree.values.tolist() if tree.shrinkage or not tree.weight.all() else None,
+        "digits": tree.digits.tolist() if tree.regression else None,
         "labels": None if tree.regression else model.labels.tolist(),
         "costs": None if model.costs is None else (model.costs / model.costs.max()).tolist(),
         "tie": CLASS_TIE,

@@ -116,7 +116,7 @@ def _rule_row(model: Model, rule: Rule) -> str:
     conditions = " <i>and</i> ".join(
         f"<code>{text(rule_condition(model.schema, condition))}</code>" for condition in rule.conditions
     )
-    answer = answer_text(own.prediction)
+    answer = answer_text(own.prediction, own.digits)
     return (
         f'<tr data-label="{own.label}"><td class="wide">{conditions or "always"}</td>'
         f"<td>{answer if own.label is None else _chip(own.label, answer)}</td>"

@@ -22,8 +22,11 @@ function element(tag, className, ...content) {
 const colourOf = (label) => `c${label % COLOURS}`;
 const rowsText = (rows) => `${rows.toLocaleString("en", { maximumFractionDigits: 2 })} row${rows === 1 ? "" : "s"}`;
 
-function numberText(value) {
-  return value.toLocaleString("en", Math.abs(value) < 1000 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 });
+// A predicted number, with the digits that tell the node's answer from the others.
+function numberText(value, node) {
+  const digits = model.digits[node];
+  const whole = Math.abs(value) >= 10 ** (digits - 1);
+  return value.toLocaleString("en", whole ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits });
 }
 
 function percent(share) {
@@ -54,7 +57,7 @@ function card(node) {
   const inner = model.n_children[node] > 0;
   const value = regression ? valuesOf(node)[0] : null;
   const shares = regression ? [(value - lowestMean) / (highestMean - lowestMean)] : observed(node);
-  const answer = regression ? numberText(value) : `${model.classes[label]} ${percent(shares[label])}`;
+  const answer = regression ? numberText(value, node) : `${model.classes[label]} ${percent(shares[label])}`;
   const made = element(
     inner ? "button" : "div",
     `node ${colourOf(label)} ${inner ? "" : "leaf"} ${lit.has(node) ? "lit" : ""}`,
