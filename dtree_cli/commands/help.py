@@ -1,8 +1,9 @@
-"""Tidy what `--help` shows in its column of types."""
+"""Tidy what `--help` shows in its column of types, and what a bad value is told."""
 
 import re
 from typing import Any
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 _WIDEST_CHOICES = 12  # more would squeeze the descriptions, or break a word
@@ -17,7 +18,12 @@ class _TidyHelp:
 
 
 class Command(_TidyHelp, TyperCommand):
-    pass
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        try:
+            return super().parse_args(context, arguments)
+        except BadParameter as error:
+            error.message = error.message.removeprefix("Value error, ")  # pydantic's
+            raise
 
 
 class CommandGroup(_TidyHelp, TyperGroup):

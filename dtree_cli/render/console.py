@@ -11,16 +11,20 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 
-def console() -> "Console":
+def console(stderr: bool = False) -> "Console":
     """A console that reads no markup or emoji codes, so that users' text stays text once it is `printable`."""
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False)
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def notify(notices: Iterable[str]) -> None:
+    """In a log or a pipe each notice stays one line."""
     for notice in notices:
-        print(f"Note: {printable(notice)}", file=sys.stderr)
+        if sys.stderr.isatty():
+            console(stderr=True).print(f"Note: {printable(notice)}", overflow="fold")
+        else:
+            print(f"Note: {printable(notice)}", file=sys.stderr)
 
 
 def print_json(result: Any) -> None:

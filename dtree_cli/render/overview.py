@@ -111,8 +111,12 @@ def _print_how_to_compare(out: Console, model: Model, contest: Contest) -> None:
         reason = "The model holds none for this node."
     print_wrapped(out, f"{reason} To compare the columns here, give the training data:", 2)
     filters = [part for condition in contest.conditions for part in _where(model, condition)]
-    weight = ["--weight", model.settings.weight] if model.settings.weight else []
-    print_command(out, "gain-table", "DATA", "-t", model.schema.target, *weight, *filters, indent=4)
+    schema, settings = model.schema, model.settings
+    algorithm = "cart" if settings.algorithm == "auto" else settings.algorithm  # whose two-way splits it makes
+    options = ["-t", schema.target, "--task", schema.task, "-a", algorithm]
+    options += ["--criterion", settings.criterion] if settings.criterion and schema.classes else []
+    options += ["--weight", settings.weight] if settings.weight else []
+    print_command(out, "gain-table", "DATA", *options, *filters, indent=4)
 
 
 def _where(model: Model, condition: Condition) -> list[str]:

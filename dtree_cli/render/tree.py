@@ -29,11 +29,22 @@ def print_tree(
     evidence = evidence_at(model, outline.nodes)
     visits = walk(model.schema, model.tree, node, lambda parent: outline.children.get(parent, ()))
     labels = [_label(model, outline, visit.entry, own) for visit, own in zip(visits, evidence, strict=True)]
-    for step, brief in ((3, False), (3, True), (2, True)):  # the roomiest layout that breaks no line
-        columns, lines = _columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step))
-        spare = out.width - sum(column.width + GAP for column in columns) - max(line.width for line in lines)
-        if spare >= 0:
-            break
+    layouts = [
+        (_columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step)))
+        for step, brief in ((3, False), (3, True), (2, True))
+    ]
+
+    def room(columns: list[Column]) -> int:
+        return out.width - sum(column.width + GAP for column in columns)
+
+    def harm(layout: tuple[list[Column], list[Line]]) -> tuple[int, bool]:
+        """How many conditions are broken, and whether any answer has to go below its condition."""
+        width, lines = room(layout[0]), layout[1]
+        broken = sum(line.width - line.tail.cell_len > width for line in lines)
+        return broken, any(line.width > width for line in lines)
+
+    columns, lines = min(layouts, key=harm)  # the roomiest among equals
+    spare = room(columns) - max(line.width for line in lines)
     if out.color_system and not out.no_color and not model.tree.regression and spare >= _BAR + GAP:
         columns.insert(1, Column("", [_bar(own.shares) for own in evidence]))
     print_lines(out, lines, columns)

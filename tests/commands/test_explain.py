@@ -114,6 +114,22 @@ def test_a_node_without_runners_up_gives_a_command_that_finds_its_rows(dtree, tr
         command = shlex.split(dtree("explain", "m.json", "--node", node).out.splitlines()[-1])
         gains = dtree(command[1], data, *command[3:], "--format", "json").json
         assert gains["entropy"] == pytest.approx(model.tree.total_impurity("entropy")[node] / model.tree.weight[node])
+        assert gains["chosen"] == model.schema.features[model.tree.feature[node]].name
+
+
+@pytest.mark.parametrize("options", [("--task", "regression"), ("--task", "classification"), ("-a", "id3")])
+def test_that_command_keeps_the_task_and_the_kind_of_split(dtree, train, samples, options):
+    data = samples / "penguins.csv"
+    model = load_model(train(data, "-t", "year", "--prune", "none", "--max-depth", 1, *options))
+    save_model(replace(model, rivals={}), "m.json")
+    command = shlex.split(dtree("explain", "m.json", "--node", 0).out.splitlines()[-1])
+    gains = dtree(command[1], data, *command[3:], "--format", "json").json
+    assert (gains["task"], gains["algorithm"]) == (model.schema.task, "id3" if "id3" in options else "cart")
+
+
+def test_class_names_are_cut_only_where_that_helps(dtree, train, samples):
+    out = dtree("explain", train(samples / "penguins.csv"), "--depth", 1).out
+    assert re.search("rows +Adelie +Gentoo +Chinstrap", out)
 
 
 def test_rules_in_every_format(dtree, tennis):

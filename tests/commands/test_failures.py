@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -51,16 +52,51 @@ def test_an_unwritable_folder_leaves_the_earlier_model_whole(samples, tmp_path, 
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [earlier]
 
 
-def test_ctrl_c_ends_a_long_training_quietly(tmp_path):
+def test_ctrl_c_cuts_a_long_training_short_and_quietly(tmp_path):
     # Alternating labels make a chain of 200,000 nodes, which would take minutes.
     pd.DataFrame({"x": np.arange(200_000) / 2, "y": ["a", "b"] * 100_000}).to_csv(tmp_path / "d.csv", index=False)
-    with subprocess.Popen(program("train", "d.csv", "-a", "cart"), cwd=tmp_path, stderr=subprocess.PIPE) as process:
-        assert process.stderr.readline().startswith(b"Note: The target")
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(0.3)
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read().strip()) == (130, b"")
+    # The signal comes from within the growth. A tree that got finished all the same would be printed.
+    interrupt = (
+        "import os, signal, threading, dtree_cli.learn.fitting as fitting; from dtree_cli.learn.team import Team\n"
+        "grow, report, growing, once = fitting.grow, Team.report, [], threading.Lock()\n"
+        "fitting.grow = lambda *given: growing.append(1) or print(grow(*given))\n"
+        "def interrupting(*given):\n"
+        "    if growing and once.acquire(False): os.kill(os.getpid(), signal.SIGINT)\n"
+        "    report(*given)\n"
+        "Team.report = interrupting"
+    )
+    command = program("train", "d.csv", "-t", "y", "-a", "cart", first=interrupt)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr.strip()) == (130, b"", b"")
     assert [path.name for path in tmp_path.iterdir()] == ["d.csv"]
+
+
+def errors_of(command, terminal):
+    """All that a command writes to standard error, which is a pipe or else a terminal of 40 columns."""
+    reader, writer = os.openpty() if terminal else os.pipe()
+    environment, written = os.environ | {"COLUMNS": "40", "TERM": "xterm"}, b""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=writer, env=environment):
+        os.close(writer)
+        with suppress(OSError):  # how a terminal ends
+            while part := os.read(reader, 4096):
+                written += part
+    os.close(reader)
+    return written.decode()
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_only_a_terminal_gets_a_progress_bar_and_wrapped_notes(samples, tmp_path, terminal):
+    impatient = "import dtree_cli.render.progress as progress; progress._PATIENCE = 0"
+    written = errors_of(program("train", samples / "iris.csv", "-o", tmp_path / "m.json", first=impatient), terminal)
+    assert "Note: The target" in written
+    assert ("Reading" in written or "Training" in written, "\x1b[" in written) == (terminal, terminal)
+    assert ("the last column; -t chooses another." in written) != terminal
+
+
+def test_a_wrong_choice_is_named_plainly(dtree):
+    outcome = dtree("train", "d.csv", "-a", "c4.5")
+    assert outcome.status == 2
+    assert "'c4.5' is not one of" in outcome.err and "Value error" not in outcome.err
 
 
 @pytest.mark.parametrize("command", [["explain"], ["explain", "--format", "json"], ["export", "--to", "dot"]])
