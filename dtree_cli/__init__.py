@@ -29,6 +29,8 @@ if TYPE_CHECKING:
         train,
     )
 
+    __version__: str
+
 __all__ = [
     "DataError",
     "DtreeError",
@@ -56,10 +58,12 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("dtree-csv")
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         home = "errors" if name.endswith("Error") else "public.functions"
         return getattr(importlib.import_module(f"{__name__}.{home}"), name)
 
     def __dir__():
-        return __all__
+        return [*__all__, "__version__"]

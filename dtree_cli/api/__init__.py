@@ -1,1 +1,1 @@
-"""The public functions, which the commands call too."""
+"""Each job from start to end, for both the commands and `public`."""

@@ -124,7 +124,7 @@ def _goal(model: Model, present: Prediction, reach: str | float | None) -> Goal 
         return None
     try:
         number = float(reach)
-    except ValueError:
+    except (TypeError, ValueError):
         number = math.nan
     if not math.isfinite(number):
         raise UsageError(f"This model predicts a number, so --reach needs one too, not '{reach}'.")

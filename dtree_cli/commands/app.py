@@ -31,11 +31,10 @@ COMMANDS = (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
+        from dtree_cli import __version__
         from dtree_cli.kernels import compiled
 
-        print(f"dtree {version('dtree-csv')} ({'compiled' if compiled() else 'interpreted'} kernels)")
+        print(f"dtree {__version__} ({'compiled' if compiled() else 'interpreted'} kernels)")
         raise typer.Exit
 
 

@@ -16,9 +16,7 @@ from dtree_cli.api.pruning import PruneRequest, run_pruning
 from dtree_cli.api.training import plan_training, run_training
 from dtree_cli.choices import Algorithm, Criterion, Pruning
 from dtree_cli.errors import UsageError
-from dtree_cli.export import DialectName
-from dtree_cli.export.diagrams import to_dot, to_mermaid
-from dtree_cli.export.python import to_python
+from dtree_cli.export import DialectName, diagrams, python
 from dtree_cli.learn.metrics import ClassificationScores, RegressionScores
 from dtree_cli.model.file import load_model, save_model
 from dtree_cli.model.model import Model
@@ -31,20 +29,27 @@ from dtree_cli.public.options import (
     TrainingKeywords,
     as_texts,
     build,
+    cells_of,
+    check_path,
     check_source,
+    optional_source,
     refuse_unknown,
+    roles_of,
+    takes_model,
     training_request,
     typed,
 )
+from dtree_cli.render import tree as tree_view
 from dtree_cli.render.explained import row_fields, rule_fields
 from dtree_cli.render.gain_fields import gain_fields
 from dtree_cli.render.rules import rule_text
-from dtree_cli.render.tree import print_tree
 from dtree_cli.table.load import Source
-from dtree_cli.table.options import ReadOptions, Roles
+from dtree_cli.table.options import ReadOptions
 from dtree_cli.text import printable
 
-__all__ = ["print_tree", "to_dot", "to_mermaid", "to_python"]  # these suit a Python caller as they are
+to_dot = takes_model(diagrams.to_dot)
+to_mermaid = takes_model(diagrams.to_mermaid)
+to_python = takes_model(python.to_python)
 
 
 def tell(messages: Iterable[str], topic: str = "notices") -> None:
@@ -64,6 +69,7 @@ def train(source: Source, target: str | None = None, **options: Unpack[TrainingK
     return trained.model
 
 
+@takes_model
 def prune(
     model: Model,
     method: Pruning | None = None,
@@ -77,8 +83,8 @@ def prune(
     request = PruneRequest(
         settings=build(Settings, {**options, "prune": typed("method", method, Pruning | None)}),
         nodes=[typed("node", each, int) for each in (node if isinstance(node, Iterable) else [node])],
-        data=data,
-        validation=options.get("validation"),
+        data=optional_source(data),
+        validation=optional_source(options.get("validation")),
         reading=build(ReadOptions, options),
         threads=typed("threads", options.get("threads"), int | None),
     )
@@ -89,16 +95,20 @@ def prune(
     return pruned.model
 
 
+@takes_model
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write the model file that the commands read. A failure leaves any earlier file whole."""
+    check_path(path)
     save_model(model, path)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read and validate a model file."""
+    check_path(path)
     return load_model(path)
 
 
+@takes_model
 def predict(
     model: Model,
     source: Source,
@@ -122,6 +132,7 @@ def predict(
     return answers
 
 
+@takes_model
 def evaluate(
     model: Model, source: Source, *, weight: str | None = None, **options: Unpack[ReadingKeywords]
 ) -> ClassificationScores | RegressionScores:
@@ -139,7 +150,7 @@ def gain_table(
     target: str | None = None,
     *,
     where: Names = (),
-    algorithm: Algorithm = "auto",
+    algorithm: Algorithm | None = None,
     criterion: Criterion | None = None,
     unit: Unit | None = None,
     **options: Unpack[TableKeywords],
@@ -148,10 +159,10 @@ def gain_table(
     check_source(source)
     refuse_unknown(options, TableKeywords, "target", "where", "algorithm", "criterion", "unit")
     request = GainRequest(
-        roles=build(Roles, {**options, "target": target}),
+        roles=roles_of({**options, "target": target}),
         reading=build(ReadOptions, options),
-        algorithm=algorithm,
-        criterion=criterion,
+        algorithm=typed("algorithm", algorithm, Algorithm | None) or "auto",
+        criterion=typed("criterion", criterion, Criterion | None),
         where=as_texts(where),
         unit=typed("unit", unit, Unit | None),
     )
@@ -163,8 +174,10 @@ def gain_table(
     return table
 
 
+@takes_model
 def rules(model: Model, *, node: int = 0, only_class: object = None) -> pd.DataFrame:
     """One if-then rule for each leaf below `node`, the best supported first. `attrs` says where gaps go."""
+    node = typed("node", node, int)
     found = explaining.list_rules(model, node=node, only_class=None if only_class is None else str(only_class))
     fields = rule_fields(model, found)
     columns = ["prediction", "rows", "support", "deviation" if model.tree.regression else "confidence", "node"]
@@ -174,11 +187,13 @@ def rules(model: Model, *, node: int = 0, only_class: object = None) -> pd.DataF
     return table
 
 
+@takes_model
 def importances(model: Model) -> pd.DataFrame:
     """Each feature's share of the drop in impurity and its number of splits, the most important first."""
     return pd.DataFrame(map(asdict, ranking.importances(model))).set_index("name")
 
 
+@takes_model
 def explain(
     model: Model,
     row: "Mapping[str, object] | pd.Series[Any] | pd.DataFrame",
@@ -196,11 +211,23 @@ def explain(
     if isinstance(row, pd.DataFrame):  # read as `predict` reads it, so that other columns do no harm
         explanation = explaining.explain_row(model, row, reach=reach, hold=held)
     else:
-        explanation = explaining.explain_row(model, values=row, reach=reach, hold=held)
+        explanation = explaining.explain_row(model, values=cells_of(row), reach=reach, hold=held)
     tell(explanation.notices)
     return row_fields(model, explanation)
 
 
+@takes_model
+def print_tree(model: Model, *, node: int = 0, depth: int | None = None, most_lines: int | None = 60) -> None:
+    """Print the tree from `node` down, in at most `most_lines` branches. None shows them all."""
+    node = typed("node", node, int)
+    depth, most_lines = typed("depth", depth, int | None), typed("most_lines", most_lines, int | None)
+    model.check_node(node)
+    if (depth or 0) < 0 or (most_lines or 0) < 0:
+        raise UsageError("depth and most_lines must be 0 or more.")
+    tree_view.print_tree(model, node=node, depth=depth, most_lines=most_lines)
+
+
+@takes_model
 def to_sql(
     model: Model,
     dialect: DialectName = "sqlite",
@@ -212,7 +239,9 @@ def to_sql(
     """One SELECT that adds `prediction` to `table`. `suffix` ends the new columns' names."""
     from dtree_cli.export import sql  # sqlglot is slow to import
 
-    chosen = sql.free_suffix(model, proba) if suffix is None else suffix
+    chosen = sql.free_suffix(model, proba) if suffix is None else typed("suffix", suffix, str)
     if chosen and suffix is None:
         tell([f"The data has a column named like a new one, so the answer is prediction{chosen}."])
-    return sql.to_sql(model, typed("dialect", dialect, DialectName), table, proba=proba, suffix=chosen)
+    return sql.to_sql(
+        model, typed("dialect", dialect, DialectName), typed("table", table, str), proba=proba, suffix=chosen
+    )

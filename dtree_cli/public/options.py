@@ -1,22 +1,26 @@
 """The command line's options as keywords, and the requests that they make."""
 
+import functools
 import os
 import reprlib
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypedDict, TypeVar, get_args, get_origin, get_type_hints
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from dtree_cli.api.training import Request
 from dtree_cli.choices import Algorithm, Criterion, Pruning, PruningGoal, Task
 from dtree_cli.errors import UsageError, suggest
+from dtree_cli.model.model import Model
 from dtree_cli.model.records import Damaged, checked
 from dtree_cli.model.settings import Settings
 from dtree_cli.table.load import Source
 from dtree_cli.table.options import ReadOptions, Roles
 
 Record = TypeVar("Record")
+Arguments = ParamSpec("Arguments")
 Names = str | Iterable[str]
 
 
@@ -79,7 +83,53 @@ def refuse_unknown(options: Mapping[str, object], allowed: Any, *named: str) -> 
 
 def check_source(source: object) -> None:
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
-        raise UsageError(f"A table is a DataFrame or the path of a file, not a value of type {type(source).__name__}.")
+        raise UsageError(f"A table is a DataFrame or the path of a file, not {_kind_of(source)}.")
+
+
+def optional_source(source: Source | None) -> Source | None:
+    if source is not None:
+        check_source(source)
+    return source
+
+
+def check_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"A model file is named by its path, not by {_kind_of(path)}.")
+
+
+def takes_model(function: Callable[Arguments, Record]) -> Callable[Arguments, Record]:
+    """Check the first argument, `model`."""
+
+    @functools.wraps(function)
+    def guarded(*given: Arguments.args, **named: Arguments.kwargs) -> Record:
+        model = given[0] if given else named.get("model")
+        if not isinstance(model, Model):
+            raise UsageError(f"This needs a Model, from train() or load(path), not {_kind_of(model)}.")
+        return function(*given, **named)
+
+    return guarded
+
+
+def roles_of(options: Mapping[str, Any]) -> Roles:
+    if not is_scalar(target := options.get("target")):
+        raise UsageError(
+            f"The target is the name of a column, not {_kind_of(target)}. For X and y, write train(X.assign(y=y), 'y')."
+        )
+    return build(Roles, options)
+
+
+def cells_of(row: object) -> dict[str, object]:
+    """A mapping from features to values, with None for any of pandas's missing values."""
+    if not isinstance(row, Mapping):
+        raise UsageError(f"A row is a row of a DataFrame, or a dict by feature, not {_kind_of(row)}.")
+    for name, value in row.items():
+        if not is_scalar(value):
+            raise UsageError(f"'{name}' takes one value, not {_kind_of(value)}.")
+    return {str(name): None if pd.isna(value) else value for name, value in row.items()}
+
+
+def _kind_of(value: object) -> str:
+    return f"a value of type {type(value).__name__}"
 
 
 def build(kind: type[Record], options: Mapping[str, Any]) -> Record:
@@ -117,10 +167,10 @@ def training_request(options: Mapping[str, Any]) -> Request:
     if not isinstance(costs, Mapping):
         raise UsageError("cost takes a mapping from classes to numbers, as in cost={'yes': 10}.")
     return Request(
-        roles=build(Roles, options),
+        roles=roles_of(options),
         reading=build(ReadOptions, options),
         settings=build(Settings, {**options, "balanced": balanced}),
         costs={str(label): typed("cost", cost, float) for label, cost in costs.items()},
-        validation=options.get("validation"),
+        validation=optional_source(options.get("validation")),
         threads=typed("threads", options.get("threads"), int | None),
     )

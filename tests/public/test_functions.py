@@ -79,6 +79,44 @@ def test_what_cannot_be_used_is_refused(tennis):
         dtree_cli.prune(tennis, encoding="gbk")
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model, rows: dtree_cli.print_tree(model, node=99), "no node 99"),
+        (lambda model, rows: dtree_cli.print_tree(model, depth=-1), "0 or more"),
+        (lambda model, rows: dtree_cli.rules(model, node="1"), "not of type int"),
+        (lambda model, rows: dtree_cli.train(rows, validation=rows.to_numpy()), "type ndarray"),
+        (lambda model, rows: dtree_cli.prune(model, data=rows.to_numpy()), "type ndarray"),
+        (lambda model, rows: dtree_cli.prune(model, validation=rows.to_numpy()), "type ndarray"),
+        (lambda model, rows: dtree_cli.train(rows, rows["species"]), "name of a column"),
+        (lambda model, rows: dtree_cli.gain_table(rows, rows["species"].to_numpy()), "name of a column"),
+        (lambda model, rows: dtree_cli.explain(model, ["Sunny"]), "dict by feature"),
+        (lambda model, rows: dtree_cli.explain(model, {"Wind": np.zeros(2)}), "takes one value"),
+        (lambda model, rows: dtree_cli.load(model), "by its path"),
+    ],
+)
+def test_a_wrong_argument_is_a_usage_error(tennis, penguins, call, message):
+    with pytest.raises(UsageError, match=message):
+        call(tennis, penguins)
+
+
+def test_a_path_in_place_of_a_model_is_refused():
+    functions = [getattr(dtree_cli, name) for name in dtree_cli.__all__ if name.islower()]
+    for function in (each for each in functions if "model" in inspect.signature(each).parameters):
+        with pytest.raises(UsageError, match="needs a Model"):
+            function("m.json")
+
+
+def test_none_is_the_default_and_pandas_gaps_are_missing(tennis, samples):
+    assert dtree_cli.gain_table(samples / "playtennis.csv", algorithm=None).attrs["chosen"] == "Outlook"
+    for gap in (None, np.nan, pd.NA, pd.NaT):
+        assert dtree_cli.explain(tennis, {"Outlook": gap})["path"][0]["values"] == {"Outlook": None}
+
+
+def test_the_version_is_the_commands(dtree):
+    assert dtree("--version").out.startswith(f"dtree {dtree_cli.__version__} (")
+
+
 def test_columns_may_be_numbered():
     model = dtree_cli.train(pd.DataFrame([["a", 1, 1], ["b", 2, 2]]), 0, ignore=1)
     assert (model.schema.target, [feature.name for feature in model.schema.features]) == ("0", ["2"])
