@@ -8,6 +8,7 @@ A `datasets.json` there gives each file's task, and a `peers.json` adds other le
 
 import argparse
 import json
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,7 @@ def main():
     parser.add_argument("--oblique", action="store_true", help="use it, on the all-numeric classification sets")
     parser.add_argument("--numeric", action="store_true", help="only the all-numeric classification sets")
     arguments = parser.parse_args()
+    logging.getLogger("dtree_cli").setLevel(logging.ERROR)
     listed, peers = (arguments.folder / name for name in ("datasets.json", "peers.json"))
     tasks = {name: facts["task"] for name, facts in json.loads(listed.read_text()).items()} if listed.exists() else {}
 

@@ -33,13 +33,10 @@ def experiments(settings: Settings) -> bool:
 
 
 def growths_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:
-    if not experiments(settings):
+    if settings.criterion:
         return [settings]
     criteria: list[Criterion] = ["gain", "gini"] if dataset.features.size <= _MOST_CELLS_FOR_TWO_CRITERIA else ["gain"]
-    criteria = [settings.criterion] if settings.criterion else criteria
-    plain = [replace(settings, criterion=criterion, oblique=False) for criterion in criteria]
-    # Sums are slow to search, so they get one try. They must then beat the trees without them.
-    return [*plain, replace(plain[0], oblique=True)] if settings.oblique else plain
+    return [replace(settings, criterion=criterion) for criterion in criteria]
 
 
 def shrinkages_to_try(settings: Settings, dataset: Dataset) -> list[Settings]:

@@ -74,7 +74,8 @@ def _recipe(model: Model) -> list[str]:
     settings, tree = model.settings, model.tree
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     data = f"{counted(model.rows, 'row')} and {counted(len(model.schema.features), 'feature')}"
-    how = f"{ALGORITHM_NAMES[settings.algorithm]}: split by {settings.criterion}{' with weighted sums' * settings.oblique}, "
+    how = f"{ALGORITHM_NAMES[settings.algorithm]}: split by {settings.criterion}"
+    how += " with oblique tests, " if settings.oblique else ", "
     how += "unpruned" if settings.prune == "none" else f"{settings.prune} pruning"
     if settings.alpha is not None:
         how += f" at α {settings.alpha:.2g}"
