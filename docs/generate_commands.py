@@ -54,10 +54,15 @@ def _parameters(name: str, command: Any) -> list[str]:
     panels: dict[str, list[str]] = {"Arguments": [], "Options": []}
     for each in command.params:
         panel = "Arguments" if each in arguments else each.rich_help_panel or "Options"
-        form = each.metavar if each in arguments else _form(each)
+        form = _argument(each) if each in arguments else _form(each)
         panels.setdefault(panel, []).append(f"| `{form}` | {_meaning(each)} |")
-    usage = " ".join([name, *(each.metavar for each in arguments), "[OPTIONS]"])
+    usage = " ".join([name, *map(_argument, arguments), "[OPTIONS]"])
     return [f"Usage: `{usage}`", *(_table(panel, rows) for panel, rows in panels.items() if rows)]
+
+
+def _argument(argument: Any) -> str:
+    name: str = argument.metavar.strip("[]")
+    return name if argument.required else f"[{name}]"
 
 
 def _form(option: Any) -> str:

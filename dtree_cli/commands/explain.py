@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dtree_cli.commands.config import Config
 from dtree_cli.commands.options import ModelPath, Reading, TableFormat, option
 from dtree_cli.errors import UsageError
 from dtree_cli.table.options import ReadOptions
@@ -38,6 +39,7 @@ def explain(
     ] = None,
     hold: Annotated[list[str] | None, option(_ROW, "COL", "A column that must not change. Repeatable.")] = None,
     output_format: TableFormat = "text",
+    config: Config = None,
 ) -> None:
     """Show a tree, its rules, or the reasons for one row's answer.
 

@@ -11,7 +11,6 @@ from dtree_cli.table.options import ReadOptions, Roles
 
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A CSV or Parquet file, or - for standard input.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model saved by dtree train.")]
-Format = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the result.")]
 TableFormat = Annotated[
     Literal["text", "json", "csv", "markdown"], typer.Option("--format", help="How to print the result.")
 ]

@@ -67,6 +67,7 @@ def regions(
         list[str] | None, option(_PICTURE, "COL=VALUE", "Hold another feature at this value. Repeatable.", "--set")
     ] = None,
     output: Picture = None,
+    config: Config = None,
 ) -> None:
     """Draw the regions into which a tree cuts two features, with the rows of DATA.
 
@@ -74,7 +75,7 @@ def regions(
 
     dtree plot regions iris.dtree.json iris.csv -x petal_length -y petal_width
     """
-    path = _destination(output, "regions", model, data)
+    path = _destination(output, "regions", model, data, config)
     from dtree_cli.api.explaining import parse_assignments
     from dtree_cli.api.plotting import map_regions
     from dtree_cli.model.file import load_model
@@ -94,10 +95,11 @@ def pruning(
     model: ModelPath,
     reading: Reading,
     data: Annotated[
-        str | None, typer.Argument(metavar="[DATA]", help="The training rows, to cross-validate the subtrees.")
+        str | None, typer.Argument(metavar="DATA", help="The training rows, to cross-validate the subtrees.")
     ] = None,
     validation: Annotated[str | None, option(_PICTURE, "FILE", "Other rows to score the subtrees on.")] = None,
     output: Picture = None,
+    config: Config = None,
 ) -> None:
     """Draw the training and held-out scores against the number of leaves.
 
@@ -109,7 +111,7 @@ def pruning(
         raise UsageError("The reading options apply to DATA and --validation. Give one of those, or drop them.")
     if data is not None and validation is not None:
         raise UsageError("DATA and --validation each give the held-out score. Keep one.")
-    path = _destination(output, "pruning", model, data, validation)
+    path = _destination(output, "pruning", model, data, validation, config)
     from dtree_cli.api.plotting import pruning_curve
     from dtree_cli.api.pruning import PruneRequest, metric_of
     from dtree_cli.model.file import load_model

@@ -1,10 +1,12 @@
 """`dtree report`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dtree_cli.commands.config import Config
 from dtree_cli.commands.options import ModelPath, Reading
 from dtree_cli.errors import UsageError
 from dtree_cli.files import atomic_write, refuse_overwriting
@@ -19,8 +21,15 @@ def report(
         str | None, typer.Argument(metavar="DATA", help="Rows with known answers to score the model on.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Default: <model name>.report.html here.")
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="An .html, or - for standard output. Default: <model name>.report.html here.",
+        ),
     ] = None,
+    config: Config = None,
 ) -> None:
     """Write one HTML page about a model, which works offline and holds no data rows.
 
@@ -33,7 +42,11 @@ def report(
     if data is None and reading != ReadOptions():
         raise UsageError("A reading option needs DATA after MODEL.")
     path = output or Path(f"{model_path.name.removesuffix('.json').removesuffix('.dtree')}.report.html")
-    refuse_overwriting(path, model_path, data)
+    piped = str(path) == "-"
+    if not piped:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise UsageError(f"A report is a web page, so it cannot be {path}. End the name in .html.")
+        refuse_overwriting(path, model_path, data, config)
 
     from dtree_cli.api.reporting import gather_report
     from dtree_cli.model.file import load_model
@@ -45,6 +58,9 @@ def report(
     findings = gather_report(load_model(model_path), data, reading)
     notify(findings.notices)
     page = report_html(findings).encode()
+    if piped:
+        sys.stdout.buffer.write(page)
+        return
     with atomic_write(path) as stream:
         stream.write(page)
     print(f"Saved {printable(str(path))}")

@@ -172,3 +172,24 @@ def test_a_big_tree_draws_only_what_is_open(dtree, visit, write_csv):
     page.click("#fit")
     page.click(".node.more")
     assert page.locator(".node").count() == 26
+
+
+def test_the_output_is_a_web_page_or_standard_output(dtree, samples):
+    page = report_of(dtree, samples / "playtennis.csv")
+    assert dtree("report", "m.dtree.json", "-o", "-").out == page
+    refused = dtree("report", "m.dtree.json", "-o", "x.pdf")
+    assert refused.status == 2 and "End the name in .html" in refused.err
+    assert dtree("plot", "tree", "m.dtree.json", "-o", "-").status == 2
+    assert sorted(path.name for path in Path().iterdir()) == ["m.dtree.json", "m.report.html"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["report m.json d.csv", "explain m.json d.csv --row 1", "plot regions m.json d.csv", "plot pruning m.json d.csv"],
+)
+def test_a_config_file_gives_the_reading_options(dtree, command):
+    Path("d.csv").write_text("x,y\n" + "1.5,café\n2.5,thé\n" * 20, "cp1252")
+    Path("c.yaml").write_text("encoding: cp1252\noutput: m.json\n")
+    assert dtree("train", "d.csv", "--config", "c.yaml").status == 0
+    assert "--encoding" in dtree(*command.split()).err
+    assert dtree(*command.split(), "--config", "c.yaml").status == 0
