@@ -10,6 +10,7 @@ from dtree_cli.errors import DtreeError
 from dtree_cli.model.schema import ColumnType
 from dtree_cli.table.infer import Column
 from dtree_cli.table.options import ReadOptions, Roles
+from dtree_cli.table.pasted import one_column_advice
 from dtree_cli.table.roles import EMPTY, Cast, assign_roles
 from dtree_cli.table.spelling import Ambiguous, Spelling
 from dtree_cli.table.target import read_target
@@ -62,6 +63,9 @@ def describe_columns(source: Source, roles: Roles = Roles(), reading: ReadOption
         parts[cast.target] = ("target", why)
     columns = [_typed(cast, position) for position in range(len(table.names))]
     notices += [notice for at, column in enumerate(columns) if parts[at][0] != "ignored" for notice in column.notices]
+    notices += [*cast.id_notices, *cast.typist.notices]
+    if advice := one_column_advice(table):
+        notices.append(f"The table has one column. {advice}")
     summaries = tuple(_summary(column, *parts[position]) for position, column in enumerate(columns))
     return TableSummary(len(table), table.delimiter, opened.has_header, summaries, tuple(dict.fromkeys(notices)))
 

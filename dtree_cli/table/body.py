@@ -9,20 +9,23 @@ import numpy as np
 from dtree_cli.arrays import Bools, Ints
 from dtree_cli.errors import DataError
 from dtree_cli.table.layout import Layout
-from dtree_cli.table.numbers import is_missing_word, is_number
+from dtree_cli.table.numbers import is_number
+from dtree_cli.table.pasted import alignment_advice
 from dtree_cli.table.records import Position, Records, check_whole, scan
 from dtree_cli.table.source import Bytes
+from dtree_cli.table.spelling import sample_size
+from dtree_cli.table.totals import Summary
 from dtree_cli.text import counted
 
 _LONGEST_FOOTER = 30  # records
 _SHORTEST_HEADER = 12  # bytes; data may well spell a shorter one, as in a,b,y
-_TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt|合计|总计|合計|總計|итого):?", re.IGNORECASE)
 _NOTE = re.compile(r"(source|notes?|注|备注|(数据)?来源)\s*[:：]|[*#©] |```|\(\d+ rows?", re.IGNORECASE)
 
 _REMARKS = {
     "short": "Read the absent cells of {rows} as missing; the first is on line {line:,}.",
     "header": "Skipped {rows} repeating the header; the first is on line {line:,}.",
     "footer": "Skipped {rows} of totals or notes below the table, from line {line:,}.",
+    "kept": "Kept {rows} named as a total, on line {line:,}: the numbers are not the sums of the rows above.",
     "empty": "Skipped {rows} in which every cell is empty; the first is on line {line:,}.",
 }
 
@@ -33,6 +36,9 @@ class Body:
 
     layout: Layout
     mention_empty_rows: bool = False
+    whole: bool = False  # whether it is fed in one piece, so that any last row can be checked against the sums
+    _first_rows: bytes = b""  # all that a stream remembers to check a total by
+    _n_rows: int = 0
     _kept: bytes = b""
     _line: int = 0
     _remarks: dict[str, tuple[int, int]] = field(default_factory=dict)  # kind: how many, and the first line
@@ -45,7 +51,9 @@ class Body:
         empty = records.reach == 0
         if len(self.layout.names) == 1:
             empty &= records.sizes != 2  # "" is how a lone missing cell is written
-        end = self._footer_start(records, empty)
+        end = self._checked_footer_start(records, empty) if final else self._footer_start(records, empty)
+        if not self.whole:
+            self._first_rows, self._n_rows = self._with_first_rows(records[:end], empty[:end])
         if end < len(records):
             if final:
                 self._remark("footer", records.lines[end:][~empty[end:]])
@@ -93,24 +101,59 @@ class Body:
             return np.zeros(0, np.int64)
         return np.union1d(records.equal_to(header), records.equal_to(codecs.BOM_UTF8 + header)).astype(np.int64)
 
-    def _footer_start(self, records: Records, empty: Bools) -> int:
-        """The first of the records at the end that are totals, notes or empty, should no data follow them."""
+    def _with_first_rows(self, records: Records, empty: Bools) -> tuple[bytes, int]:
+        """The text and the number of the first rows, once `records` have come. One more than a sample, if there are."""
+        width = len(self.layout.names)
+        room = sample_size(width) + 1 - self._n_rows
+        if not room:
+            return self._first_rows, self._n_rows
+        rows = records[np.flatnonzero(~empty & (records.reach <= width))[:room]]
+        return self._first_rows + rows.joined(width), self._n_rows + len(rows)
+
+    def _checked_footer_start(self, records: Records, empty: Bools) -> int:
+        """`_footer_start` at the end of the text, where arithmetic tells a total from a firm of that name."""
+        end = self._footer_start(records, empty)
+        for index in (end + np.flatnonzero(~empty[end:])).tolist():
+            if (row := self._summary(records.cells(index))).is_named:
+                if self._adds_up(row, records[:index], empty[:index]):
+                    return end
+                end = self._footer_start(records, empty, index + 1)
+                if self.whole and row.is_named_total:
+                    self._remark("kept", records.lines[index : index + 1])
+        if self.whole and end and not empty[end - 1]:
+            row = self._summary(records.cells(end - 1))
+            if not row.is_named and self._adds_up(row, records[: end - 1], empty[: end - 1]):
+                while (end := end - 1) and empty[end - 1]:
+                    pass
+        return end
+
+    def _summary(self, cells: list[str]) -> Summary:
+        return Summary(cells, len(self.layout.names), self.layout.labels)
+
+    def _adds_up(self, row: Summary, above: Records, empty: Bools) -> bool:
+        if self.whole:
+            return row.sums_up(above)
+        text, n_rows = self._with_first_rows(above, empty)
+        first = scan(text, above.delimiter, Position(), final=True)[0]
+        return row.sums_up_stream(first, complete=n_rows <= sample_size(len(self.layout.names)))
+
+    def _footer_start(self, records: Records, empty: Bools, n_data: int = 0) -> int:
+        """The first of the records at the end that are totals, notes or empty, should no data follow them.
+
+        The first `n_data` records are known to be none of those.
+        """
         filled = np.flatnonzero(~empty)
         start = int(filled[-1]) + 1 if len(filled) else 0
         for place in range(len(filled) - 1, max(len(filled) - _LONGEST_FOOTER, 0) - 1, -1):
             index, gap_start = int(filled[place]), int(filled[place - 1]) + 1 if place else 0
+            if index < n_data:
+                break
             cells = records.cells(index)
-            if self._is_total(cells) or self._is_note(cells, after_gap=gap_start < index):
+            if self._summary(cells).is_named or self._is_note(cells, after_gap=gap_start < index):
                 start = gap_start
             elif not self._may_be_note(cells):
                 break
         return start
-
-    def _is_total(self, cells: list[str]) -> bool:
-        label, *rest = [cell for cell in cells if cell] or [""]
-        if not _TOTAL.fullmatch(label) or label in self.layout.labels:
-            return False
-        return any(map(is_number, rest)) and all(is_number(cell) or is_missing_word(cell) for cell in rest)
 
     def _may_be_note(self, cells: list[str]) -> bool:
         n_named = self.layout.n_named
@@ -134,5 +177,5 @@ def _refuse_aligned(records: Records) -> None:
         if b"  " in b" " + re.sub(rb'"[^"]*"', b"_", records.raw(index).rstrip()):
             raise DataError(
                 f"Line {records.lines[index]:,} is padded with spaces, but --delimiter space takes exactly one "
-                "between cells. Remove the padding, or save the table with commas."
+                f"between cells. Leave out --delimiter. {alignment_advice()}"
             )

@@ -1,5 +1,6 @@
 """Dates as people write them. A date's value is in seconds since 1970, in UTC if it names its zone."""
 
+import functools
 import math
 import re
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ ISO = "%Y-%m-%d"  # stands for all of ISO 8601, with any time of day and zone
 _ISO_SHAPE = re.compile(r"\d{4}-\d\d?-\d\d?(?:$|[T ]\d)")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _EPOCH_IN_UTC = EPOCH.replace(tzinfo=UTC)
+_EXAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
 _FEW = 200  # cells, below which strptime is quicker than pandas
 
 # Each shape of text, and the formats that it may be in. `_` is the character between its parts.
@@ -39,6 +41,18 @@ def possible_formats(text: str) -> list[str]:
     return []
 
 
+def fits(text: str, pattern: str) -> bool:
+    """Whether `pattern` itself reads `text`, without the fallback to ISO."""
+    if pattern == ISO:
+        return not math.isnan(_read_iso(text))
+    return any(not math.isnan(_read_exactly(text, whole)) for whole in _with_times(pattern))
+
+
+def looks_numeric(pattern: str) -> bool:
+    """Whether dates in this format pass for plain numbers."""
+    return _EXAMPLE.strftime(pattern).replace(".", "", 1).isdecimal()
+
+
 def read_date(text: str, pattern: str | None) -> float:
     """A date in ISO form or in `pattern`, which a time of day may follow. NaN if it is neither."""
     for whole in _with_times(pattern):
@@ -56,6 +70,8 @@ def read_dates(texts: Sequence[str], pattern: str | None) -> Floats:
     cells, values = np.array(texts, object), np.full(len(texts), np.nan)
     if formats := _with_times(pattern):
         left = np.flatnonzero([text not in ("now", "today") for text in texts])  # which pandas would take as dates
+        if pattern and _digits(pattern):
+            cells[:] = [_in_full(text, pattern) for text in texts]
         formats.sort(key=lambda whole: math.isnan(_read_exactly(texts[len(texts) // 2], whole)))
     else:
         left = np.flatnonzero([text[4:5] == text[7:8] == "-" for text in texts])
@@ -81,9 +97,23 @@ def _with_times(pattern: str | None) -> list[str]:
 
 def _read_exactly(text: str, pattern: str) -> float:
     try:
-        return _seconds(datetime.strptime(text, pattern))
+        return _seconds(datetime.strptime(_in_full(text, pattern), pattern))
     except ValueError:
         return np.nan
+
+
+@functools.lru_cache
+def _digits(pattern: str) -> int:
+    """How many a format has, if it is nothing but digits."""
+    example = _EXAMPLE.strftime(pattern)
+    return len(example) if example.isdecimal() else 0
+
+
+def _in_full(text: str, pattern: str) -> str:
+    """Restore the zero that 01032024 loses as a number. strptime would cut a shorter run of digits anywhere."""
+    if not text.isdecimal() or not (width := _digits(pattern)):
+        return text
+    return text.zfill(width) if len(text) >= width - (not pattern.startswith("%Y")) else ""
 
 
 def _read_iso(text: str) -> float:

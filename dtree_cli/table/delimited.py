@@ -58,6 +58,12 @@ class DelimitedTable(Table):
             self._parse([], [column], ".")
         return self._texts[column]
 
+    def holds(self, pattern: re.Pattern[bytes]) -> bool:
+        if not len(self):
+            return False
+        end = self.records.starts[-1] + self.records[-1:].sizes[0]
+        return bool(pattern.search(self.records.data, self.records.starts[0], end))
+
     @property
     def may_have_commas_in_numbers(self) -> bool:
         text = bytes(self.records.joined(len(self.names)))

@@ -10,6 +10,7 @@ from dtree_cli.errors import DataError, suggest
 from dtree_cli.model.schema import UNSEEN, Feature, Schema, match_name
 from dtree_cli.table.categories import Vocabulary
 from dtree_cli.table.infer import shortened
+from dtree_cli.table.pasted import separator_advice
 from dtree_cli.table.spelling import Ambiguous, Spelling
 from dtree_cli.table.table import Table
 from dtree_cli.table.values import Parsed, parse_dates, parse_numbers, plain_numbers
@@ -127,6 +128,8 @@ def read_amounts(table: Table, spelling: Spelling, column: int, feature: Feature
 def absent_columns(absent: list[str], names: list[str]) -> DataError:
     listed = ", ".join(f"'{name}'" for name in absent[:5]) + (f" and {len(absent) - 5:,} more" if absent[5:] else "")
     advice = suggest(absent[0], names).replace("Choose from:", "It has:")
+    if len(names) == 1 and absent[0] in names[0]:
+        advice = separator_advice(names) or advice
     return DataError(
         f"The table lacks the {'columns' if absent[1:] else 'column'} {listed}, which the model needs. {advice}"
     )

@@ -15,6 +15,8 @@ _ID_NAME = re.compile(
     r"|(p|u|row|user|cust|customer|client|patient|passenger|student|employee|account|order|item|record|case|sample)id"
     r"|.*(编号|序号|学号|工号|单号|編號|序號|學號|番号)"
 )
+_CODE = re.compile(r"[A-Za-z]{1,5}[-_]?\d{3,}|[0-9a-fA-F-]{32,36}")
+_MANY_CODES = 50
 
 
 def has_id_name(name: str) -> bool:
@@ -42,3 +44,22 @@ def id_evidence(column: Column, position: int, nameless: bool) -> str | None:
     if n_filled < FEWEST_ROWS or n_distinct < share * n_filled:
         return None
     return f"it looks like an id ({n_distinct:,} values in {n_filled:,} rows)"
+
+
+def repeated_id_notice(column: Column) -> str | None:
+    """For a feature that seems to name customers or patients with several rows each, whom a tree would memorise."""
+    feature, values = column.feature, column.values
+    if feature.type == "categorical":
+        n_distinct = len(feature.categories)
+        if not (has_id_name(feature.name) or all(map(_CODE.fullmatch, feature.categories[:_MANY_CODES]))):
+            return None
+    elif has_id_name(feature.name) and feature.name.casefold().endswith("id") and decimal_places(values, 0) == 0:
+        n_distinct = len(np.unique(values))
+    else:
+        return None
+    if n_distinct < max(min(_MANY_CODES, len(values) / 5), FEWEST_ROWS) or n_distinct >= DISTINCT_SHARE * len(values):
+        return None
+    return (
+        f"'{feature.name}' looks like an id that repeats ({n_distinct:,} values in {len(values):,} rows); "
+        "--group keeps its rows in one fold, and --ignore leaves it out."
+    )

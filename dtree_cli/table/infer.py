@@ -9,8 +9,8 @@ from dtree_cli.arrays import Floats, Ints
 from dtree_cli.errors import DataError
 from dtree_cli.model.schema import SECONDS_PER_DAY, ColumnType, Feature
 from dtree_cli.table.cells import Gaps
-from dtree_cli.table.dates import ISO, possible_formats
-from dtree_cli.table.numbers import common_unit, read_number
+from dtree_cli.table.dates import ISO, fits, looks_numeric, possible_formats
+from dtree_cli.table.numbers import common_unit, currencies, read_number
 from dtree_cli.table.spelling import SAMPLE_ROWS, Spelling, probe
 from dtree_cli.table.table import Table, Texts
 from dtree_cli.table.values import Parsed, parse_categories, parse_dates, parse_numbers, plain_numbers
@@ -18,6 +18,7 @@ from dtree_cli.text import counted
 
 MOST_DECIMALS = 6
 _FEW_LEVELS = 10
+_YEAR_2000 = 946_684_800
 _CACHED = 2**15  # values that fit the processor's cache
 
 
@@ -30,6 +31,9 @@ class Column:
     @property
     def name(self) -> str:
         return self.feature.name
+
+    def noting(self, notice: str) -> "Column":
+        return replace(self, notices=(*self.notices, notice))
 
     @property
     def is_empty(self) -> bool:
@@ -62,6 +66,13 @@ class Typist:
         values, categories = parse_categories(self.table.texts(column), self.gaps)
         return Column(Feature(self.table.names[column], "categorical", categories), values)
 
+    @property
+    def notices(self) -> list[str]:
+        """About the table as a whole, once its columns are typed."""
+        if (given := self.spelling.options.date_format) and not self.spelling.date_format_fits:
+            return [f"--date-format {given} fits none of the columns in use. dtree columns shows how they are read."]
+        return []
+
     def _is_stored(self, column: int) -> bool:
         return self.table.numbers(column) is not None or self.table.dates(column) is not None
 
@@ -92,7 +103,8 @@ class Typist:
         if forced == "categorical" or (forced is None and table.is_categorical(column)):
             return self.categories(column)
         if (numbers := table.numbers(column)) is not None:
-            return Column(Feature(name, "numeric"), plain_numbers(numbers, self.gaps).values)
+            dated = self._dated(column, table.texts(column)) if not forced and self._spells_dates(column) else None
+            return dated or Column(Feature(name, "numeric"), plain_numbers(numbers, self.gaps).values)
         if (moments := table.dates(column)) is not None:
             return Column(Feature(name, "date", date_format=ISO), moments)
         texts = table.texts(column)
@@ -104,6 +116,14 @@ class Typist:
             return self._numeric(column, texts, forced=False)
         return self.categories(column)
 
+    def _spells_dates(self, column: int) -> bool:
+        """Whether a column of plain numbers is in the user's date format, as 20240131 is in %Y%m%d."""
+        given = self.spelling.options.date_format
+        if not (given and looks_numeric(given)):
+            return False
+        few = probe(self.spelling.sample.texts(column).tidy)
+        return 2 * sum(fits(text, given) for text in few) >= len(few)
+
     def _dated(self, column: int, texts: Texts) -> Column | None:
         few = [text for text in probe(texts.tidy) if text not in self.gaps]
         if not self.spelling.options.date_format and 2 * sum(bool(possible_formats(t)) for t in few) < max(len(few), 1):
@@ -114,7 +134,14 @@ class Typist:
         parsed = parse_dates(texts, self.gaps, pattern)
         if not _are_few(parsed):
             return None
-        return self._noting_unreadable(column, Feature(self.table.names[column], "date", date_format=pattern), parsed)
+        name = self.table.names[column]
+        typed = self._noting_unreadable(column, Feature(name, "date", date_format=pattern), parsed)
+        if "%y" in pattern and np.nanmin(parsed.values) < _YEAR_2000 <= np.nanmax(parsed.values):
+            return typed.noting(
+                f"Read the years 69 to 99 in '{name}' as 1969 to 1999, and 00 to 68 as 2000 to 2068. "
+                "If that is wrong, write them with four digits."
+            )
+        return typed
 
     def _numeric(self, column: int, texts: Texts, forced: bool) -> Column:
         name, unit = self.table.names[column], common_unit(probe(texts.tidy))
@@ -129,8 +156,17 @@ class Typist:
             parsed = parse_numbers(texts, self.gaps, settled, unit)
         typed = self._noting_unreadable(column, Feature(name, "numeric", unit=unit), parsed)
         if unit and unit != "%" and not forced:
-            notice = f"Read '{name}' as numbers in {unit}; --categorical changes that."
-            return replace(typed, notices=(*typed.notices, notice))
+            typed = typed.noting(f"Read '{name}' as numbers in {unit}; --categorical changes that.")
+        if len(signs := currencies(texts.tidy)) > 1:
+            typed = typed.noting(
+                f"'{name}' mixes currencies ({', '.join(signs)}), and its amounts are compared as written. "
+                "Convert them, or leave it out with --ignore."
+            )
+        bare = (text for text in texts.tidy if "%" not in text and text not in self.gaps and read_number(text, settled))
+        if unit == "%" and (example := next(bare, None)):
+            typed = typed.noting(
+                f"Read '{example}' in '{name}' as {example}%, like the cells around it. Check its scale."
+            )
         return typed
 
     def _example(self, column: int, parsed: Parsed) -> str:

@@ -256,6 +256,9 @@ def _holds_units(records: Records, names: list[str], expected: Expected | None) 
     filled = {column: cell for column, cell in enumerate(row) if not _is_gap(cell)}
     units = {column for column, cell in filled.items() if cell in UNITS or _UNIT.fullmatch(cell)}
     if expected:  # a stream's later rows may be long in coming, so only a row that is plainly units will do
+        features = {feature.name.casefold() for feature in expected.schema.features}
+        if set(row) == {"", "-"} and any(name.casefold() not in features for name in names):
+            return True  # a dash is the unit of a count, and a data row would have its id or its target
         amounts = (feature.name for feature in expected.schema.features if not feature.categories)
         return 2 * len(units) > len(filled) and any(match_name(name, names) in units for name in amounts)
     below = [records.cells(index)[:_WIDEST_LOOK] for index in range(1, len(records))]

@@ -16,8 +16,10 @@ from dtree_cli.table.encode import Cell, Encoder, Rows, absent_columns
 from dtree_cli.table.infer import Typist, described, shortened
 from dtree_cli.table.layout import Expected
 from dtree_cli.table.options import ReadOptions, Roles
+from dtree_cli.table.pasted import one_column_advice
 from dtree_cli.table.roles import EMPTY, Cast, assign_roles, require_target, special_positions
 from dtree_cli.table.spelling import Spelling
+from dtree_cli.table.table import Table
 from dtree_cli.table.target import Target, known_target, read_groups, read_order, read_target, read_weights
 from dtree_cli.table.whole import Opened, Source, read_table
 from dtree_cli.text import counted
@@ -40,8 +42,8 @@ def load_dataset(
     """
     opened = _with_rows(read_table(source, reading))
     table = opened.table
+    _require_two_columns(table)
     cast = assign_roles(table, Spelling(table, reading), roles, opened.has_header)
-    _require_two_columns(cast)
     position = require_target(cast, opened.has_header)
     target = read_target(cast.typist, position, roles.task, prefer_classes)
     columns = [cast.typist[column] for column in sorted([*cast.features, *(cast.ids if keep_ids else ())])]
@@ -56,6 +58,7 @@ def load_dataset(
         *opened.notices,
         *([] if roles.target else [f"The target is '{table.names[position]}', the last column; -t chooses another."]),
         *_left_out_notices(cast, ids=not keep_ids),
+        *cast.typist.notices,
         *(notice for column in columns for notice in column.notices),
         *labelled.notices,
     )
@@ -80,7 +83,7 @@ def load_features(
     Features outside `needed` may be absent, and are then NaN. `only_needed` saves reading them at all, and
     leaves it to the caller to tell of `unreadable` cells.
     """
-    opened = read_table(source, reading, _expected(schema, needed))
+    opened = read_table(source, reading, _expected(schema, needed), as_stream=True)
     encoder = Encoder(schema, opened.table.names, needed, only_needed=only_needed)
     rows = encoder.encode(opened.table, Spelling(opened.table, reading, schema.reading))
     return replace(rows, notices=(*opened.notices, *(() if only_needed else rows.unreadable_notices())))
@@ -118,7 +121,11 @@ def load_for_model(
 
 def _left_out_notices(cast: Cast, ids: bool) -> list[str]:
     names = cast.typist.table.names
-    notices = [f"Left out '{names[column]}': {why}; --features keeps it." for column, why in cast.ids.items() if ids]
+    notices = [
+        f"Left out '{names[column]}': {why}; --{cast.typist[column].feature.type} keeps it."
+        for column, why in cast.ids.items()
+    ]
+    notices = [*notices, *cast.id_notices] if ids else []
     if empty := [f"'{names[column]}'" for column in cast.empty if not _is_padding(cast, column)]:
         rest = f" and {len(empty) - 5:,} more" if empty[5:] else ""
         notices.append(f"Left out {', '.join(empty[:5])}{rest}: no values.")
@@ -141,14 +148,11 @@ def _with_rows(opened: Opened) -> Opened:
     return opened
 
 
-def _require_two_columns(cast: Cast) -> None:
-    table = cast.typist.table
+def _require_two_columns(table: Table) -> None:
     if len(table.names) == 1 and table.delimiter:
-        if "，" in table.names[0]:
-            raise DataError("The cells are separated by full-width commas (，). Replace them with plain ones (,).")
         raise DataError(
             f"The table has one column, '{shortened(table.names[0])}', and a tree needs a feature and a target. "
-            "If its cells are separated by something other than , ; | or tabs, pass --delimiter (such as 'space')."
+            + (one_column_advice(table) or "If its separator is none of , ; | and tab, pass --delimiter.")
         )
 
 

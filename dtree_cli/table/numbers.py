@@ -23,6 +23,8 @@ _MISSING_WORDS = (
 )
 _MISSING = frozenset(word.casefold() for word in _MISSING_WORDS)
 _THREE_DIGITS = re.compile(r"[.,]\d\d\d(?![\d.,]|[eE][-+\d])")
+_CURRENCY = re.compile(CURRENCY)
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "JPY": "¥"}
 _ENOUGH = 2_000  # distinct cells in which to look for the decimal mark
 
 
@@ -112,3 +114,18 @@ def first_ambiguous(texts: Sequence[str], unit: str | None) -> str | None:
             ):
                 return text
     return None
+
+
+def first_ambiguous_price(texts: Sequence[str], unit: str | None) -> str | None:
+    """Like `first_ambiguous`, among the cells with a currency. Money seldom has three decimals."""
+    joined = "\n".join(texts)
+    if not (_THREE_DIGITS.search(joined) and _CURRENCY.search(joined)):
+        return None
+    return first_ambiguous(list(filter(_CURRENCY.search, texts)), unit)
+
+
+def currencies(texts: Sequence[str]) -> list[str]:
+    """The different currencies that `texts` name, in order."""
+    shapes = "\n".join(texts).encode(errors="replace").translate(None, b"0123456789.,").split(b"\n")
+    found = _CURRENCY.findall(unicodedata.normalize("NFKC", b"\n".join(dict.fromkeys(shapes)).decode()))
+    return list(dict.fromkeys(_SIGNS.get(sign, sign) for sign in found))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from dtree_cli.errors import DataError, UsageError
 from dtree_cli.model.schema import ColumnType, find_name, match_name
-from dtree_cli.table.ids import id_evidence
+from dtree_cli.table.ids import id_evidence, repeated_id_notice
 from dtree_cli.table.infer import Typist
 from dtree_cli.table.options import Roles
 from dtree_cli.table.spelling import Spelling
@@ -25,6 +25,7 @@ class Cast:
     ids: dict[int, str] = field(default_factory=dict)  # position: why
     empty: list[int] = field(default_factory=list)
     declined: dict[int, str] = field(default_factory=dict)  # position: the option that left it out
+    id_notices: list[str] = field(default_factory=list)  # of ids that repeat, and so stay features
 
 
 def assign_roles(table: Table, spelling: Spelling, roles: Roles, has_header: bool, *, read_all: bool = False) -> Cast:
@@ -59,6 +60,8 @@ def assign_roles(table: Table, spelling: Spelling, roles: Roles, has_header: boo
             cast.ids[column] = why
         else:
             cast.features.append(column)
+            if not chosen and column not in forced and (notice := repeated_id_notice(cast.typist[column])):
+                cast.id_notices.append(notice)
     if not cast.features:
         cast.features, cast.ids = list(cast.ids), {}
     return cast

@@ -1,5 +1,6 @@
 """A table whose columns have names but no types yet, whether it came as text or as a DataFrame."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -80,6 +81,10 @@ class Table(ABC):
 
     def is_categorical(self, column: int) -> bool:
         """Whether a column is stored as categories."""
+        return False
+
+    def holds(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether a table that was text has `pattern` anywhere in its rows."""
         return False
 
     @property

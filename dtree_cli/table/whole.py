@@ -25,14 +25,17 @@ class Opened:
     has_header: bool = True
 
 
-def read_table(source: Source, options: ReadOptions, expected: Expected | None = None) -> Opened:
-    opened = _read(source, options, expected)
+def read_table(
+    source: Source, options: ReadOptions, expected: Expected | None = None, *, as_stream: bool = False
+) -> Opened:
+    """`as_stream` keeps exactly the rows that `dtree predict` would answer."""
+    opened = _read(source, options, expected, as_stream)
     if len(opened.table) > limits.MAX_ROWS:
         raise DataError(f"The table has {len(opened.table):,} rows. The limit is {limits.MAX_ROWS:,}; take a sample.")
     return opened
 
 
-def _read(source: Source, options: ReadOptions, expected: Expected | None) -> Opened:
+def _read(source: Source, options: ReadOptions, expected: Expected | None, as_stream: bool) -> Opened:
     if isinstance(source, pd.DataFrame):
         refuse_layout_options(options, "a DataFrame")
         table = FrameTable(source)
@@ -44,7 +47,7 @@ def _read(source: Source, options: ReadOptions, expected: Expected | None) -> Op
         data = file.whole(options.encoding)
     layout = text_layout(file, data, options, expected, final=True)
     assert layout is not None
-    body = Body(layout)
+    body = Body(layout, whole=not as_stream)
     records = body.feed(data, final=True)
     return Opened(DelimitedTable(records, layout.names), (*layout.notices, *body.notices), layout.header is not None)
 

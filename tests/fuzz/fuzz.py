@@ -36,9 +36,9 @@ ODD_VALUES = [None, True, -1, 0, 1, 2, 7, 2**31, 10**400, 0.5, 1e308, -1e308, 1e
 
 def command(*arguments):
     printed = io.TextIOWrapper(io.BytesIO(), errors="backslashreplace")
-    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
+    with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()) as messages:
         status = run(list(map(str, arguments)))
-    return status, printed.flush() or printed.buffer.getvalue()
+    return status, printed.flush() or printed.buffer.getvalue(), messages.getvalue()
 
 
 def model(data):
@@ -84,7 +84,10 @@ def stream(data):
     outcomes = []
     for delimited.BLOCK_BYTES in (2**20, 7):
         outcomes.append(command("predict", FIXTURES / "subsets-dates-gaps.json", INPUT))
-    assert outcomes[0] == outcomes[1] or outcomes[1][0] == 1, outcomes
+    (status, rows, messages), (other_status, other_rows, other_messages) = outcomes
+    # A run that stops at a broken row may or may not have written the rows before it.
+    stopped = status == other_status == 1 and "got no prediction" not in messages + other_messages
+    assert (status, rows) == (other_status, other_rows) or stopped or "Later rows show" in other_messages, outcomes
 
 
 SEEDS = {

@@ -8,6 +8,7 @@ import pytest
 
 from dtree_cli import limits
 from dtree_cli.errors import DataError, UsageError
+from dtree_cli.model.file import load_model
 from dtree_cli.table import delimited
 from dtree_cli.table.load import load_dataset, load_features
 from dtree_cli.table.options import ReadOptions, Roles
@@ -50,7 +51,7 @@ SILENT = {
     "thousands points": SEMICOLONS.replace(".", ",").replace("1234", "1.234").replace("15000", "15.000"),
     "thousands commas": CLEAN.replace("1234.5", '"1,234.5"').replace("15000", '"15,000"'),
     "quoted decimal commas": re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', CLEAN),
-    "currency": CLEAN.replace("99.25", "$99.25").replace("-12.5", "(€12.5)").replace("2500", "2 500 €"),
+    "currency": CLEAN.replace("99.25", "€99.25").replace("-12.5", "(EUR 12.5)").replace("2500", "2 500 €"),
     "letter case": CLEAN.replace("15000,red", "15000, RED"),
     "decomposed accent": CLEAN.replace("2500,blé", "2500,ble\u0301"),
     "missing word": CLEAN.replace(",,", ",#DIV/0!,"),
@@ -67,6 +68,8 @@ ANNOUNCED = {
     "group names": "When,Item,,Result\n" + CLEAN,
     "units": f"{HEADER}\n,EUR,,\n{BODY}",
     "totals": CLEAN + "Total,18821.25,,\n",
+    "totals under a longer name": CLEAN + "Total sales,18821.25,,\n",
+    "a mean below the total": CLEAN + ",18821.25,All,\nAverage,3764.25,,\n",
     "footnote": CLEAN + "\nSource: the shop's books, 2024\nPrices include tax\n",
     "code fence": f"```csv\n{CLEAN}```\n",
     "joined files": "\n".join([HEADER, *ROWS[:3], HEADER, "\ufeff" + HEADER, *ROWS[3:]]),
@@ -203,6 +206,8 @@ def test_short_rows_are_padded_and_counted(load):
         ("", "empty"),
         ("x,y", "no rows"),
         ("x y / 1 a / 2 b", "--delimiter"),
+        ("x y / 1  a / 22 b", re.escape("s/ +/,/g")),
+        ("leaf size  y / 1          a / 22         b", re.escape("s/ {2,}/,/g")),
         ("颜色，y / 红，甜", "full-width"),
         ("PK\x03\x04", "workbook"),
         ("x\0,\0y\0", "--encoding"),
@@ -233,3 +238,15 @@ def test_each_limit_is_stated(limit, saved, monkeypatch):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(DataError, match="limit"):
         load_dataset(saved(CLEAN))
+
+
+def test_a_pipe_with_a_byte_order_mark_before_a_quote(dtree):
+    assert dtree("train", "-", "--format", "json", stdin=b'\xef\xbb\xbf"x","y"\n1,a\n2,b\n').status == 0
+    assert load_model("model.dtree.json").schema.features[0].name == "x"
+
+
+def test_unread_separators_are_named_before_any_column_is_looked_for(dtree):
+    assert "full-width" in dtree("train", "-", "-t", "y", stdin="x，y\n1，a\n").err
+    assert "full-width" in dtree("columns", "-", stdin="x，y\n1，a\n").err
+    dtree("train", "-", stdin="x,y\n1,a\n2,b\n")
+    assert "full-width" in dtree("predict", "model.dtree.json", stdin="x，y\n1，a\n").err

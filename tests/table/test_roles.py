@@ -143,3 +143,26 @@ def test_an_unreadable_amount_to_score_against_is_dropped(load, write_csv):
     dataset = load_for_model(write_csv("x;y / 1;2,5 / 2;much"), schema)
     assert dataset.target.tolist() == [2.5]
     assert "line 3" in dataset.notices[0]
+
+
+@pytest.mark.parametrize(("cell", "option"), [("r{}", "categorical"), ("{}", "numeric")])
+def test_the_option_that_the_id_notice_names_keeps_the_other_columns(load, cell, option):
+    text = "id,x,y / " + " / ".join(f"{cell.format(row)},{row % 3},{row % 2}" for row in range(12))
+    assert f"--{option} keeps it" in load(text, target="y").notices[0]
+    assert len(load(text, **{option: ("id",)}).schema.features) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "n_values", "noted"),
+    [
+        ("customer", "C{:04}", 60, True),
+        ("patient_id", "p{}x", 60, True),
+        ("storeID", "{}", 60, True),
+        ("store_id", "s{}", 8, False),
+        ("town", "town {}", 60, False),
+    ],
+)
+def test_an_id_that_repeats_is_pointed_out(load, name, cell, n_values, noted):
+    text = f"x,{name},y / " + " / ".join(f"{row % 7},{cell.format(row % n_values)},{row % 2}" for row in range(300))
+    assert ("--group" in " ".join(load(text).notices)) == noted
+    assert load(text, target="y", group=name).notices == ()

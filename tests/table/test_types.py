@@ -25,11 +25,13 @@ from dtree_cli.table.values import read_numbers
         (["1,5", "2,345"], [1.5, 2.345]),
         (["1,5", "2.345"], [1.5, 2345]),
         (["1.5", "2,345"], [1.5, 2345]),
-        (["1.234", "2.345"], [1.234, 2.345]),
+        (["1.234", "2.34"], [1.234, 2.34]),
+        (["1.234", "0.345"], [1.234, 0.345]),
+        (["$1.234", "$2.5"], [1.234, 2.5]),
         (["0,123", "1,234"], [0.123, 1.234]),
         (["1,234,567", "1,234", "12,34,567"], [1234567, 1234, 1234567]),
         (["1\u00a0234,5", "1'234", "１２"], [1234.5, 1234, 12]),
-        (["-$5", "$-6", "(7)", "8-", "−9", "10 EUR"], [-5, -6, -7, -8, -9, 10]),
+        (["-$5", "$-6", "(7)", "8-", "−9", "10 USD"], [-5, -6, -7, -8, -9, 10]),
         (["12%", "0.5 %"], [12, 0.5]),
     ],
 )
@@ -172,3 +174,66 @@ def test_a_typed_value_is_encoded_as_the_file_was(load):
 def test_encoding_a_typed_value_needs_no_pandas():
     code = "import sys, dtree_cli.table.cells; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter"),
+    [
+        (["550 €", "1.200 €"], ";"),
+        (["550", "1.200"], ";"),
+        (["€550", "€1.200"], ","),
+        (["550 EUR", "1.200 EUR"], "\t"),
+        (["550"] * 1100 + ["1.200"], ";"),
+    ],
+)
+def test_a_likely_thousands_point_needs_the_option(column, cells, delimiter):
+    with pytest.raises(DataError, match=r"1\.200.*--decimal"):
+        column(cells, delimiter)
+    assert column(cells, delimiter, decimal=",")[1][-1] == 1200
+    assert column(cells, delimiter, decimal=".")[1][-1] == 1.2
+
+
+def test_a_point_that_nothing_doubts_or_something_proves(column, load, write_csv):
+    assert column(["1.234", "2.345"], ",")[1] == [1.234, 2.345]
+    assert column(["550"] * 1100 + ["1.200", "1.25"])[1][-2] == 1.2
+    assert load("p;q;y / 1.234;0.5;a / 999;2;b").features[0, 0] == 1.234
+    for training, rows in [("x;y / 0.5;a / 2;b", "x;z / 1.234;u"), ("x,y / $0.5,a / $2,b", "x,z / $1.234,u")]:
+        schema = load(training).schema
+        assert load_features(write_csv(rows), schema).features[0, 0] == 1.234
+    schema = load("x,y / 550,a / 2000,b").schema
+    with pytest.raises(DataError, match="--decimal"):
+        load_features(write_csv("x;z / 1.234;u"), schema)
+
+
+@pytest.mark.parametrize("n_rows", [40, 300])
+@pytest.mark.parametrize("pattern", ["%d%m%Y", "%Y%m%d", "%y%m%d", "%d%m%Y%H%M"])
+def test_dates_of_digits_alone(column, load, write_csv, pattern, n_rows):
+    moments = [datetime(2004, 1, 1, tzinfo=UTC) + timedelta(days=row) for row in range(n_rows)]
+    cells, seconds = [moment.strftime(pattern) for moment in moments], [moment.timestamp() for moment in moments]
+    for written in (cells, [cell.removeprefix("0") for cell in cells]):
+        assert column(written, date_format=pattern)[1:] == (seconds, "")
+    assert column(cells)[0].type == column(cells, date_format=pattern, numeric=("x",))[0].type == "numeric"
+    schema = load(f"x,n,y / {cells[0]},1111,a / {cells[1]},2111,b", date_format=pattern).schema
+    assert [feature.type for feature in schema.features] == ["date", "numeric"]
+    assert load_features(write_csv(" / ".join(["x", *cells])), schema, needed=[0]).features[0].tolist() == seconds
+
+
+def test_a_date_format_that_fits_nothing_is_pointed_out(column):
+    for cells in (["1", "2"], ["2024-01-15", "2024-01-16"], ["15/01/2024", "16/01/2024"]):
+        assert "--date-format %d.%m.%Y fits none" in column(cells, date_format="%d.%m.%Y")[2]
+    assert column(["2024-01-15", "2024-01-16"], date_format="%Y-%m-%d")[2] == ""
+
+
+@pytest.mark.parametrize(
+    ("cells", "notice"),
+    [
+        (["13/02/65", "13/02/70"], "00 to 68 as 2000 to 2068"),
+        (["$10", "€12", "¥1500"], "mixes currencies ($, €, ¥)"),
+        (["10%", "0.2", "30%"], "'0.2' in 'x' as 0.2%"),
+        (["13/02/71", "13/02/70"], None),
+        (["10%", "0", "?", "30%"], None),
+    ],
+)
+def test_cells_that_may_be_on_another_scale(column, cells, notice):
+    notices = column(cells)[2]
+    assert notice in notices if notice else not notices
