@@ -19,6 +19,7 @@ from dtree_cli.model.tree import LEAF, Kind, Split, Tree
 
 SQL_TYPES = {"numeric": "DOUBLE PRECISION", "categorical": "TEXT", "date": "TIMESTAMP"}
 ARROW_TYPES = {"DOUBLE PRECISION": pa.float64(), "TEXT": pa.string(), "TIMESTAMP": pa.timestamp("us")}
+ARROW_TYPES |= {"BOOLEAN": pa.bool_()}
 ARROW_TYPES |= {"BIGINT": pa.int64(), "DATE": pa.date32(), "DECIMAL(9, 2)": pa.decimal128(9, 2), "REAL": pa.float32()}
 
 

@@ -33,8 +33,6 @@ def export(
 
     The query and the module give the same answers as dtree predict.
 
-    Examples:
-
     dtree export iris.dtree.json --to sql --dialect duckdb --table flowers --proba
 
     dtree export iris.dtree.json --to python -o iris_tree.py
@@ -48,6 +46,7 @@ def export(
     for_sql = {"--dialect": dialect, "--table": table, "--proba": proba or None, "--suffix": suffix}
     if to != "sql" and (given := [name for name, value in for_sql.items() if value is not None]):
         raise UsageError(f"{given[0]} applies only to --to sql. Leave it out.")
+    output = None if str(output) == "-" else output
     refuse_overwriting(output, model)
     loaded = load_model(model)
     if to == "sql":

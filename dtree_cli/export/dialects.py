@@ -27,6 +27,7 @@ class Dialect:
     double: Callable[[float], str]  # a finite float64, exactly
     infinity: str
     number: str  # a numeric column, as a comparison with a float64 needs it
+    text: str  # a column of any type, as text
     is_nan: str | None  # SQLite has no NaN. The others sort it above every number.
     nan: str | None
     moment: str  # a date column
@@ -104,7 +105,8 @@ DIALECTS: dict[DialectName, Dialect] = {
         title="SQLite",
         double=_sqlite_double,
         infinity="9e999",
-        number="CAST({} AS DOUBLE PRECISION)",  # or a column of text would compare as text
+        number="CAST(NULLIF({}, '') AS REAL)",  # or a column of text would compare as text, and its empty cells as 0
+        text="{}",
         is_nan=None,
         nan=None,
         moment="julianday({})",
@@ -122,6 +124,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         double=lambda value: repr(value) if "e" in repr(value) else f"{value!r}e0",  # or it would be a DECIMAL
         infinity="'Infinity'::DOUBLE",
         number="{}",
+        text="CAST({} AS TEXT)",
         is_nan="isnan({})",
         nan="'NaN'::DOUBLE",
         moment="CAST({} AS TIMESTAMP)",
@@ -138,6 +141,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         double=lambda value: f"{value!r}::float8",
         infinity="'Infinity'::float8",
         number="{}",
+        text="CAST({} AS TEXT)",
         is_nan="({} = 'NaN'::float8)",
         nan="'NaN'::float8",
         moment="CAST({} AS TIMESTAMP)",
@@ -155,6 +159,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         double=lambda value: f"{value!r}D",
         infinity="double('Infinity')",
         number="{}",
+        text="CAST({} AS STRING)",
         is_nan="isnan({})",
         nan="double('NaN')",
         moment="CAST({} AS TIMESTAMP_NTZ)",

@@ -105,8 +105,8 @@ def _header(model: Model, engine: Dialect) -> list[str]:
     lines = [f"{title(model)} Dialect: {engine.title}."]
     if used:
         lines += [
-            "The query expects clean, typed columns: NULL for a missing value, categories spelled as in training,",
-            "and times in UTC. It reads:",
+            "The query expects clean, typed columns: NULL or empty text for a missing value, categories spelled as",
+            "in training, and times in UTC. It reads:",
             *(f"  {feature.name} ({_TYPES[feature.type]})" for feature in used),
         ]
         if words := model.schema.reading.missing_words:

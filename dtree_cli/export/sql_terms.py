@@ -11,6 +11,7 @@ from dtree_cli.model.model import CLASS_TIE, Model
 from dtree_cli.model.schema import EPOCH, UNSEEN
 
 _MOST_CLASSES_WITH_COSTS = 50  # the expression grows with their square
+_SQLITE_BOOLEANS = {"true": "1", "false": "0"}
 _MOST_TERMS = 200  # a sum must be added in order, so it cannot be regrouped to lessen its depth
 
 
@@ -20,6 +21,7 @@ class SqlTerms:
         self.string, self.literal = cache(dialect.string), cache(dialect.literal)
         # Always qualified: no alias can then hide a column, and SQLite cannot take an absent one for a string.
         self.columns = {f: f"t.{dialect.identifier(self.schema.features[f].name)}" for f in model.tree.used_features}
+        self._booleans = {f for f in self.columns if _may_be_boolean(self.schema.features[f].categories)}
 
     def prediction(self, node: int) -> str:
         if self.model.tree.regression:
@@ -47,8 +49,9 @@ class SqlTerms:
             return self._without_nan(operand)
         if feature.type == "date":
             return self.dialect.seconds.format(operand)
-        codes = " ".join(f"WHEN {self.string(name)} THEN {code}" for code, name in enumerate(feature.categories))
-        return f"CASE WHEN {operand} IS NOT NULL THEN CASE {operand} {codes} ELSE {UNSEEN:.0f} END END"
+        spelled = ((code, name) for code in range(len(feature.categories)) for name in self._spellings(question, code))
+        codes = " ".join(f"WHEN {name} THEN {code}" for code, name in spelled)
+        return f"CASE WHEN {self._text(question)} <> '' THEN CASE {operand} {codes} ELSE {UNSEEN:.0f} END END"
 
     def scores(self, probabilities: list[str]) -> list[str]:
         """What `model.decide` minimises, negated."""
@@ -74,7 +77,20 @@ class SqlTerms:
         pairs = zip(scores, self.schema.classes, strict=True)
         return ["CASE", *(f"  WHEN {score} >= {winning} THEN {self.string(name)}" for score, name in pairs), "END"]
 
+    def _text(self, feature: int) -> str:
+        """Only for finding empty cells. Categories meet the column itself, which may then be of numbers or an enum."""
+        return self.dialect.text.format(self.columns[feature])
+
+    def _spellings(self, feature: int, code: int) -> list[str]:
+        name = self.schema.features[feature].categories[code]
+        if feature not in self._booleans:
+            return [self.string(name)]
+        stored = _SQLITE_BOOLEANS.get(name.lower()) if self.dialect.name == "sqlite" else None
+        return [self.string(text) for text in (name.lower(), stored) if text]
+
     def _operand(self, feature: int) -> str:
+        if feature in self._booleans:
+            return f"lower({self._text(feature)})"
         templates = {"numeric": self.dialect.number, "date": self.dialect.moment, "categorical": "{}"}
         return templates[self.schema.features[feature].type].format(self.columns[feature])
 
@@ -91,15 +107,18 @@ class SqlTerms:
         return f"({' + '.join(f'{self.literal(factor)} * {self._operand(feature)}' for feature, factor in terms)})"
 
     def _levels(self, levels: Levels) -> str:
-        column, categories = self.columns[levels.feature], self.schema.features[levels.feature].categories
-        names = [self.string(categories[code]) for code in sorted(levels.codes)]
+        column, text = self._operand(levels.feature), self._text(levels.feature)
+        names = [name for code in sorted(levels.codes) for name in self._spellings(levels.feature, code)]
+        known, gap = f"{text} <> ''", f"coalesce({text}, '') = ''"
         if not names:
-            return f"{column} IS NOT NULL" if levels.negated else f"{column} IS NULL"
+            return known if levels.negated else gap
         if len(names) == 1:
             test = f"{column} {'<>' if levels.negated else '='} {names[0]}"
         else:
             test = f"{column} {'NOT IN' if levels.negated else 'IN'} ({', '.join(names)})"
-        return f"{test} OR {column} IS NULL" if levels.missing else test
+        if levels.missing:
+            return f"{test} OR {gap}"
+        return f"{test} AND {known}" if levels.negated else test
 
     def _interval(self, interval: Interval) -> str:
         operand, dated = self._operand(interval.feature), self.schema.features[interval.feature].type == "date"
@@ -125,6 +144,12 @@ class SqlTerms:
         ticks -= ticks / per_second > seconds
         moment = EPOCH + timedelta(microseconds=ticks * (10**6 // per_second))
         return self.dialect.moment_literal.format(moment.isoformat(sep=" ").removesuffix(" 00:00:00"))
+
+
+def _may_be_boolean(categories: tuple[str, ...]) -> bool:
+    """Whether a feature has TRUE or False among its categories, and lower case keeps them all apart."""
+    lowered = {name.lower() for name in categories if name.isascii() and name not in _SQLITE_BOOLEANS.values()}
+    return len(lowered) == len(categories) and not lowered.isdisjoint(_SQLITE_BOOLEANS)
 
 
 def _gap(operand: str, is_nan: str | None) -> str:

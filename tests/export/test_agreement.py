@@ -198,3 +198,31 @@ def test_thousands_of_categories(engine, missing):
         split = Split(Kind.SUBSET, 0, missing=missing, items=tuple(range(0, 2000, 2)))
     model = built([feature], [split, *[LEAF] * split.n_children], np.arange(split.n_children), classes=())
     assert_agrees(engine, model, [[0, 1, 1998, 1999, UNSEEN, NAN]])
+
+
+@pytest.mark.parametrize("spread", [False, True])
+def test_empty_text_is_missing(database, any_form, spread):
+    for seed in range(1 if database.dialect == "spark" else 4):
+        model = random_model(seed, spread=spread, oblique=not spread, n_splits=25)
+        columns = {
+            name: (kind, ["" if cell is None else cell for cell in cells])
+            if kind == "TEXT" or database.dialect == "sqlite"
+            else (kind, cells)
+            for name, (kind, cells) in columns_of(model, ROWS).items()
+        }
+        assert_agrees(database, model, ROWS, columns)
+
+
+@both_routings
+@pytest.mark.parametrize("spellings", [("TRUE", "FALSE"), ("True", "False", "unknown")])
+def test_true_and_false_match_a_boolean_column(engine, any_form, missing, spellings):
+    splits = [Split(Kind.SUBSET, 0, 0, missing, 2, (0,)), LEAF, LEAF]
+    model = built([Feature("k", "categorical", spellings)], splits, [[1, 0], [0, 3]])
+    for column in (("BOOLEAN", [True, False, None]), ("TEXT", ["true", "False", ""])):
+        assert_agrees(engine, model, [[0, 1, NAN]], {"k": column})
+
+
+def test_categories_match_a_column_of_numbers(database):
+    splits = [Split(Kind.SUBSET, 0, 0, 0, 2, (0,)), LEAF, LEAF]
+    model = built([Feature("k", "categorical", ("1", "2"))], splits, [[1, 0], [0, 3]])
+    assert_agrees(database, model, [[0, 1, NAN]], {"k": ("BIGINT", [1, 2, None])})

@@ -1,15 +1,16 @@
+import sqlite3
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from exporting import built, ladder
+from exporting import Database, assert_agrees, built, ladder, run_python
 from trees import random_model
 
 from dtree_cli.errors import DataError
 from dtree_cli.export.sql import to_sql
-from dtree_cli.model.file import save_model
+from dtree_cli.model.file import load_model, save_model
 from dtree_cli.model.schema import Feature
 from dtree_cli.model.tree import LEAF, SPREAD, Kind, Split
 
@@ -120,3 +121,31 @@ def test_pandas_is_not_imported(tmp_path):
         " 'pandas' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "[0, 0, 0, 0] False\n"
+
+
+def test_a_dash_is_standard_output(export, tmp_path):
+    assert export(ladder([1.5]), "--to", "dot", "-o", "-").out.startswith("digraph")
+    assert not (tmp_path / "-").exists()
+
+
+@pytest.mark.parametrize("label", ["a", "b"])
+@pytest.mark.parametrize("column", [("BIGINT", [1, 2, None, 8, 9]), ("TEXT", ["1", "2", "", "8", "9"])])
+def test_a_gap_in_sql_is_answered_as_predict_answers_it(dtree, write_csv, sqlite, label, column):
+    data = write_csv(f"x,y / 1,a / 2,a / ,{label} / 8,b / 9,b")
+    dtree("train", data, "-a", "cart", "--prune", "none", "-o", "m.json")
+    sqlite.load({"x": column})
+    answers = [row[-1] for row in sqlite.query(dtree("export", "m.json", "--to", "sql").out)[1]]
+    assert answers == dtree("predict", "m.json", data, "--only").out.split()[1:] == ["a", "a", label, "b", "b"]
+
+
+@pytest.mark.parametrize("language", ["sql", "python", "dot", "mermaid"])
+def test_long_lists_of_categories_stay_whole(dtree, write_csv, language):
+    levels = [f"k{level:03}x" for level in range(200)]
+    rows = [f"{level},{'abcde'[at % 5]}" for at, level in enumerate(levels)] * 5
+    dtree("train", write_csv(" / ".join(["k,y", *rows])), "-a", "cart", "--prune", "none", "--cv", 0, "-o", "m.json")
+    model, text = load_model("m.json"), dtree("export", "m.json", "--to", language).out
+    assert "…" not in text
+    assert sum(level in text for level in levels) >= 160  # one class may be "all others"
+    if language in ("sql", "python"):
+        engine = run_python if language == "python" else Database("sqlite", sqlite3.connect(":memory:"))
+        assert_agrees(engine, model, [range(200)])
