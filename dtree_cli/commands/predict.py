@@ -16,6 +16,7 @@ from dtree_cli.render.console import notify
 from dtree_cli.text import printable
 
 OUTPUT = "Output"
+_OTHER_FORMATS = "parquet pq feather arrow orc avro xlsx xls ods db sqlite duckdb pkl html xml gz bz2 xz zst zip"
 _SLOW_WHEN_INTERPRETED = 2**21  # bytes written
 
 
@@ -32,8 +33,9 @@ def predict(
     only: Annotated[bool, option(OUTPUT, None, "Leave out the input's columns.", "--only")] = False,
     strict: Annotated[bool, option(OUTPUT, None, "Fail at a category that training never saw.", "--strict")] = False,
     output_format: Annotated[
-        Literal["csv", "jsonl"], option(OUTPUT, None, "Default: csv, with the input's separator.", "--format")
-    ] = "csv",
+        Literal["csv", "jsonl"] | None,
+        option(OUTPUT, None, "Default: csv, with the input's separator, or jsonl for -o FILE.jsonl.", "--format"),
+    ] = None,
     output: Annotated[Path | None, option(OUTPUT, "FILE", "Default: standard output.", "-o", "--output")] = None,
     reading: Reading,
     config: Config = None,
@@ -42,11 +44,9 @@ def predict(
 
     Rows are answered as they arrive, and their cells come out as typed. Columns are matched by name.
 
-    Examples:
+    dtree predict iris.dtree.json new.csv --proba -o scored.csv
 
-        dtree predict iris.dtree.json new.csv --proba -o scored.csv
-
-        gunzip -c big.csv.gz | dtree predict iris.dtree.json --only
+    gunzip -c big.csv.gz | dtree predict iris.dtree.json --only
     """
     from dtree_cli.api.predicting import Predictor, Tally, predict_stream
     from dtree_cli.model.file import load_model
@@ -58,6 +58,7 @@ def predict(
         raise UsageError("There are no rows to predict. Name a file, pipe one in, or pass - to type the rows.")
     data = "-" if data is None else data
     output = None if str(output) == "-" else output
+    output_format = _format_for(output, output_format)
     refuse_overwriting(output, model_path, data, config)
     model = load_model(model_path)
     predictor, tally = Predictor(model, proba, leaf, rule), Tally(strict)
@@ -71,6 +72,16 @@ def predict(
     notify([*stream.notices, *writer.notices, *tally.notices])
     if tally.failure:
         raise DataError(tally.failure)
+
+
+def _format_for(output: Path | None, asked: Literal["csv", "jsonl"] | None) -> Literal["csv", "jsonl"]:
+    suffix = output.suffix.lower() if output else ""
+    if suffix[1:] in _OTHER_FORMATS.split() or (suffix == ".json" and asked != "jsonl"):
+        raise UsageError(
+            f"predict writes CSV or JSON Lines, not {suffix}. End the name after -o with .csv or .jsonl, "
+            "or leave out -o and pipe the rows to a converter."
+        )
+    return asked or ("jsonl" if suffix in (".jsonl", ".ndjson") else "csv")
 
 
 def _warning_if_slow(blocks: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:

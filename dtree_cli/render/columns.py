@@ -36,7 +36,7 @@ def _print_text(summary: TableSummary) -> None:
         facts.append(f"separated by {_SEPARATORS.get(summary.delimiter, summary.delimiter)}")
     print(printable(", ".join(facts + ["no header"] * (not summary.header))), end="\n\n")
     longest = max((cell_len(each.name) for each in columns), default=0)
-    room = max(console().width - _FIXED_WIDTH - max(longest, 6), 16)
+    room = max(console().width - _FIXED_WIDTH - max(longest, 6), len("Examples"))
     rows = [
         [each.name, each.type, each.role, f"{each.missing:,}", f"{each.distinct:,}", _examples(each, room)]
         for each in columns

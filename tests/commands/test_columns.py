@@ -44,3 +44,14 @@ def test_odd_names_stay_text(dtree):
         out = dtree("columns", "-", "--format", output_format, stdin="[bold],\x1b[2J\n1,\x07\n2,b\n").out
         assert "bold" in out
         assert not {"\x1b", "\x07"} & set(out)
+
+
+def test_it_takes_the_group_and_the_order_of_train(dtree, write_csv):
+    out = dtree("columns", write_csv(TABLE), "--group", "id", "--order", "day").out
+    assert "id is ignored: it is the rows' group." in out
+    assert "day is ignored: it is the rows' order." in out
+
+
+def test_the_examples_give_way_to_a_long_name(dtree):
+    name = "Country/Series-specific Notes"
+    assert f"{name}  categorical" in dtree("columns", "-", stdin=f"{name},y\n{'word ' * 9},a\nb,b\nc,a\n").out

@@ -129,6 +129,12 @@ def test_a_first_row_is_not_mistaken_for_units(trained):
     assert (outcome.status, outcome.out) == (1, lines("id,x,prediction / r1,(none), / r2,9,b"))
 
 
+def test_a_dash_alone_below_the_header_is_a_unit_unless_it_could_be_a_row_of_gaps(trained):
+    run = trained("p,q,y / 1,5,a / 2,5,a / 9,5,b")
+    assert run("id,p / ,- / r1,9", "--only").out == lines("prediction / b")
+    assert run("q,p / ,- / 5,9", "--only").out == lines("prediction / a / b")
+
+
 def test_refusals(trained, write_csv):
     run = trained("width,y / 1,0.5 / 9,0.7")
     for outcome, status, message in [
@@ -260,3 +266,11 @@ def test_large_jobs_on_interpreted_kernels_say_how_to_get_fast_ones(dtree, write
     data = write_csv("x,y / 1,a / 9,b")
     for result in (dtree("train", data, "-o", "m.json"), dtree("predict", "m.json", data)):
         assert result.err.count("--force-reinstall") == (not compiled)
+
+
+def test_the_name_of_the_output_chooses_its_format(trained):
+    run = trained(NUMBERS)
+    assert run("x / 9", "-o", "out.jsonl").status == 0
+    assert json.loads(Path("out.jsonl").read_text()) == {"x": "9", "prediction": "b"}
+    for name in ("out.parquet", "out.csv.gz", "out.XLSX", "out.json"):
+        assert (run("x / 9", "-o", name).status, Path(name).exists()) == (2, False)
