@@ -2,6 +2,9 @@
 #   dtree columns sample_data/penguins.csv --config configs/penguins.yaml
 #   dtree train sample_data/penguins.csv --config configs/penguins.yaml
 #   dtree predict penguins.dtree.json sample_data/penguins.csv --config configs/penguins.yaml
+#   dtree evaluate penguins.dtree.json sample_data/penguins.csv --config configs/penguins.yaml
+#   dtree explain penguins.dtree.json --config configs/penguins.yaml
+#   dtree prune penguins.dtree.json --config configs/penguins.yaml
 target: species
 ignore: [island]
 categorical: [year] # a survey, not an amount
@@ -14,3 +17,6 @@ output: penguins.dtree.json # at the top level, this is always the model that tr
 predict:
   proba: true
   rule: true
+
+prune:
+  max-leaves: 3 # at the top level, this would be for train alone

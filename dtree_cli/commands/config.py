@@ -4,6 +4,9 @@ Values reach the command as text, just as flags do, so they are checked alike an
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +15,7 @@ import typer
 from dtree_cli.commands.app import COMMANDS, build_app
 from dtree_cli.errors import UsageError, suggest
 from dtree_cli.limits import MAX_CONFIG_BYTES
+from dtree_cli.table.options import ReadOptions
 
 if TYPE_CHECKING:
     from yaml import MappingNode, ScalarNode, SequenceNode
@@ -22,29 +26,97 @@ _TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "value")
 }
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_READING = {field.name for field in fields(ReadOptions)}
+_TABLE_IS_OPTIONAL = ("prune", "explain", "report", "pruning")
+_FORMATS = ("text", "json", "csv", "markdown", "jsonl")
+_ALWAYS_SUITS = {
+    "train": ("text", "json"),
+    "explain": ("text", "json"),
+    "predict": ("jsonl",),
+}  # the rest: all but jsonl
 
 
 def _apply(context: typer.Context, path: Path | None) -> Path | None:
     """Make the file's values the command's defaults, so that flags win."""
     if path is None or context.resilient_parsing:
         return path
-    command, own = context.command.name, _options(context.command)
+    command, own = context.find_root().invoked_subcommand or "", _options(context.command)
     defaults: dict[str, Any] = {}
+    places: dict[str, tuple[str, str]] = {}
+    for key, node, where in _chosen(path, command, own):
+        for name, value in _default(own[key], key, node, where).items():
+            try:
+                own[key].process_value(context, value)
+            except typer.BadParameter as error:
+                raise UsageError(f"{where}: bad value for --{key}: {error.message}") from None
+            defaults[name], places[name] = value, (key, where)
+    if context.command.name in _TABLE_IS_OPTIONAL:
+        for name in _READING & defaults.keys():
+            defaults[name] = partial(_if_a_table_is_read, context, defaults[name])
+    context.default_map = defaults
+    context.with_resource(_naming_places(context, places))
+    return path
+
+
+def _chosen(path: Path, command: str, own: dict[str, Any]) -> list[tuple[str, "Node", str]]:
+    """The entries that `command` takes: first those of the top level, then its section's."""
+    shared: list[tuple[str, Node, str]] = []
     section: list[tuple[str, Node, str]] = []
     for key, node, where in _entries(_parse(path), path):
         if key in COMMANDS and node.id == "mapping":
-            section += _entries(node, path) if key == command else ()
+            if key == command:
+                section += _entries(node, path)
+            elif not _configurable(key):
+                raise UsageError(f"{where}: {key} takes no --config. Remove its section, and pass those as flags.")
+        elif key in ("node", "set"):  # prune would cut the node that explain shows
+            raise UsageError(f"{where}: '{key}' differs in meaning between commands. Put it in the section of one.")
         elif key in own:
-            if key != "output" or command == "train":  # otherwise every command would write over the model
-                defaults |= _default(own[key], key, node, where)
-        elif key not in (known := _all_options()):
+            if _is_shared(key, node, command, own):
+                shared.append((key, node, where))
+        elif key not in (known := _configurable(*COMMANDS)):
             raise UsageError(f"{where}: there is no option '{key}'. {suggest(key, [*own, *known])}")
-    for key, node, where in section:
-        if key not in own:
+    for key, _, where in section:
+        if key not in own and key not in _configurable(command):
             raise UsageError(f"{where}: {command} has no option '{key}'. {suggest(key, own)}")
-        defaults |= _default(own[key], key, node, where)
-    context.default_map = defaults
-    return path
+    return shared + [entry for entry in section if entry[0] in own]
+
+
+def _is_shared(key: str, node: "Node", command: str, own: dict[str, Any]) -> bool:
+    """Whether a top-level key that `command` has is meant for it."""
+    if key == "format" and node.id == "scalar" and node.value in _FORMATS:
+        return node.value in _ALWAYS_SUITS.get(command, _FORMATS[:-1])
+    if key == "output":  # otherwise every command would write over the model
+        return command == "train"
+    # What train was told is in the model. To a command that reads one, the same key would ask for something else.
+    reads_a_model = "target" not in own
+    return (
+        not reads_a_model
+        or own[key].name in _READING
+        or key in ("format", "threads")
+        or key not in _configurable("train")
+    )
+
+
+def _if_a_table_is_read(context: typer.Context, value: Any) -> Any:
+    """Defaults are asked for after the command line is parsed, so by then it is known."""
+    sources = (context.params, context.default_map or {})
+    return (
+        value if any(isinstance(each.get(name), str) for each in sources for name in ("data", "validation")) else None
+    )
+
+
+@contextmanager
+def _naming_places(context: typer.Context, places: dict[str, tuple[str, str]]) -> Iterator[None]:
+    """Add the file and the line to an error about an option that the user never typed."""
+    try:
+        yield
+    except UsageError as error:
+        for name, (key, where) in places.items():
+            source, value = context.get_parameter_source(name), context.params.get(name)
+            signs = [f"--{key}", *(f"'{item}'" for item in (value if isinstance(value, list | tuple) else [value]))]
+            if source and source.name == "DEFAULT_MAP" and any(sign in str(error) for sign in signs):
+                raise UsageError(f"{error} '{key}' is set in {where}.") from None
+        raise
 
 
 def _options(command: Any) -> dict[str, Any]:
@@ -57,9 +129,12 @@ def _options(command: Any) -> dict[str, Any]:
     }
 
 
-def _all_options() -> list[str]:
-    commands: Any = typer.main.get_command(build_app())
-    return [key for command in commands.commands.values() for key in _options(command)]
+@cache
+def _configurable(*names: str) -> list[str]:
+    """The options of those of the commands, and of their subcommands, that take --config."""
+    program: Any = typer.main.get_command(build_app(names))
+    commands = [each for top in program.commands.values() for each in getattr(top, "commands", {"": top}).values()]
+    return [key for each in commands if any("--config" in p.opts for p in each.params) for key in _options(each)]
 
 
 def _parse(path: Path) -> Any:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from dtree_cli.limits import MAX_CONFIG_BYTES
+
 CONFIGS = Path(__file__).parents[2] / "configs"
 
 
@@ -58,7 +60,13 @@ def test_only_train_writes_to_a_shared_output(configured, dtree):
     [
         ("seed: 1\nmax-dept: 3", "line 2: there is no option 'max-dept'. Did you mean 'max-depth'?"),
         ("train:\n  proba: true", "train has no option 'proba'"),
-        ("max-depth: deep", "--max-depth"),
+        ("max-depth: deep", "c.yaml, line 1: bad value for --max-depth"),
+        ("format: xml", "c.yaml, line 1: bad value for --format"),
+        ("seed: 1\ndecimal: x", "'decimal' is set in c.yaml, line 2"),
+        ("target: absent", "'target' is set in c.yaml, line 1"),
+        ("export:\n  to: sql", "export takes no --config"),
+        ("dialect: duckdb", "there is no option 'dialect'"),
+        ("node: 1", "in the section"),
         ("algorithm: [id3, cart]", "plain word"),
         ("target: !!python/name:os.getcwd", "plain word"),
         ("oblique: maybe", "true or false"),
@@ -75,3 +83,54 @@ def test_a_bad_file_is_a_usage_error(configured, text, message):
 
 def test_an_absent_file(dtree):
     assert "Cannot read absent.yaml" in dtree("columns", "-", "--config", "absent.yaml").err
+
+
+def test_the_size_limit(configured):
+    assert configured("columns", "#" * MAX_CONFIG_BYTES).status == 0
+    outcome = configured("columns", "#" * (MAX_CONFIG_BYTES + 1))
+    assert (outcome.status, "larger than the 1 MB" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "predict m.json data.csv",
+        "evaluate m.json data.csv",
+        "explain m.json",
+        "explain m.json --set x=1",
+        "explain m.json data.csv --row 1",
+        "prune m.json --path",
+        "prune m.json --node 0",
+        "prune m.json --validation data.csv",
+        "plot pruning m.json",
+        "report m.json",
+        "report m.json data.csv",
+    ],
+)
+def test_what_train_is_told_changes_no_later_command(dtree, write_csv, command):
+    write_csv("x!w!y / " + " / ".join(f"{row}!{row % 5 + 1}!{'ab'[row // 10 % 2]}" for row in range(40)))
+    dtree("train", "data.csv", "--delimiter", "!", "--ignore", "w", "-a", "cart", "--prune", "none", "-o", "m.json")
+    Path("c.yaml").write_text(
+        "delimiter: '!'\nweight: w\nmax-leaves: 2\nalpha: 0.5\nseed: 3\ncv: 2\nvalidation: absent.csv\noutput: m.json"
+    )
+    expected = dtree(*command.split(), *["--delimiter", "!"] * ("data.csv" in command))
+    assert expected.status == 0, expected.err
+    assert dtree(*command.split(), "--config", "c.yaml") == expected
+
+
+@pytest.mark.parametrize("output_format", ["text", "json", "csv", "markdown", "jsonl"])
+def test_a_shared_format_goes_to_the_commands_that_it_suits(dtree, write_csv, output_format):
+    write_csv("x,y / 1,a / 2,b")
+    Path("c.yaml").write_text(f"format: {output_format}\noutput: m.json")
+    for command in ("train data.csv", "columns data.csv", "explain m.json", "predict m.json data.csv"):
+        outcome = dtree(*command.split(), "--config", "c.yaml")
+        is_json = output_format == ("jsonl" if "predict" in command else "json")
+        assert (outcome.status, outcome.out.startswith("{")) == (0, is_json)
+
+
+def test_a_section_reaches_its_command(configured, dtree):
+    configured("train", "output: m.json\nalgorithm: cart\nprune: none")
+    assert dtree("prune", "m.json", "--max-leaves", 9, "--format", "json").json["leaves"] > 1
+    Path("c.yaml").write_text("prune:\n  max-leaves: 1\nplot:\n  output: gains.svg")
+    assert dtree("prune", "m.json", "--config", "c.yaml", "--format", "json").json["leaves"] == 1
+    assert "gains.svg" in dtree("plot", "gains", "data.csv", "--config", "c.yaml").out
