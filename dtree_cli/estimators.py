@@ -1,6 +1,7 @@
 """scikit-learn estimators that take text columns and gaps as they are."""
 
 import copy
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -28,6 +29,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin  # noqa:
 from sklearn.utils import multiclass, validation  # noqa: E402
 
 __all__ = ["TreeClassifier", "TreeRegressor"]
+
+_ABOUT_WEIGHTS = re.compile(r"^The weights average|of weight 0\.$")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -103,7 +106,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _train(self, job: Job) -> Self:
         # Ensembles reweight the rows for every tree, so only what was guessed about the cells is worth a warning.
-        tell(notice for notice in job.dataset.notices if not notice.endswith("of weight 0."))
+        tell(notice for notice in job.dataset.notices if not _ABOUT_WEIGHTS.search(notice))
         trained = run_training(job)
         self.model_, self.notices_, self.cautions_ = trained.model, job.notices, trained.cautions
         return self

@@ -14,6 +14,7 @@ from dtree_cli.learn.team import Team
 from dtree_cli.model.model import Model
 from dtree_cli.model.tree import SQUARED_ERROR, Tree, class_impurity
 from dtree_cli.table.dataset import Dataset
+from dtree_cli.text import and_more
 
 _LEAK_LOSS = {"classification": 0.05, "regression": 0.02}  # of the baseline's, left by one column alone
 _LEAK_LEAVES_FOR_NUMBERS = 32
@@ -35,7 +36,7 @@ def cautions(model: Model, dataset: Dataset, team: Team) -> list[str]:
             "held-out score: remove them, or keep them together with --group."
         )
     if never := _never_predicted(model):
-        names = ", ".join(f"'{name}'" for name in never[:5]) + (f" and {len(never) - 5} more" if never[5:] else "")
+        names = ", ".join(f"'{name}'" for name in never[:5]) + and_more(len(never) - 5)
         remedy = "--class-weight balanced, --cost" if model.costs is None else "a higher --cost"
         found.append(f"The tree never predicts {names}. Try {remedy}, or rank rows with predict --proba.")
     if (leak := _leak(model, dataset, team)) is not None:

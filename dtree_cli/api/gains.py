@@ -94,9 +94,7 @@ def _load(source: Source, request: GainRequest) -> Dataset:
     dataset = load_dataset(source, request.roles, request.reading, keep_ids=True, prefer_classes=classes_only)
     if dataset.regression and request.unit:
         raise UsageError("--unit is for entropy, and regression has none. Drop it, or use --task classification.")
-    dataset, factor = counting_rows(dataset)
-    scaled = [f"The weights average less than one row, so they are all multiplied by {factor:.4g}."] * (factor != 1)
-    return replace(dataset, notices=(*dataset.notices, *scaled))
+    return counting_rows(dataset)[0]
 
 
 def _columns(dataset: Dataset, kept: Ints) -> Dataset:

@@ -65,8 +65,6 @@ def plan_training(source: Source, request: Request) -> Job:
     settings = replace(settings, min_leaf=settings.min_leaf and settings.min_leaf * factor)
     settings, guesses = resolve(settings, dataset, request.validation is not None)
     notices = [*dataset.notices, *guesses]
-    if factor != 1:
-        notices.append(f"The weights average less than one row, so they are all multiplied by {factor:.4g}.")
     validation = None
     if request.validation is not None:
         rows = load_for_model(request.validation, dataset.schema, request.reading, weight=roles.weight)

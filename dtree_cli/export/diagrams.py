@@ -98,7 +98,7 @@ def _leaf_label(own: Evidence) -> list[str]:
     rows = counted(own.rows, "row")
     if own.label is not None and own.rows:
         rows = f"{weight_text(own.counts[own.label])} of {rows}" if own.counts[own.label] else f"0 of {rows}"
-    answer = own.prediction if isinstance(own.prediction, str) else rounded_number(own.prediction)
+    answer = own.prediction if isinstance(own.prediction, str) else rounded_number(own.prediction, own.digits)
     return [*_lines(answer), rows if own.rows else "no rows"]
 
 

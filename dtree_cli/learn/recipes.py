@@ -53,7 +53,8 @@ def counting_rows(dataset: Dataset) -> tuple[Dataset, float]:
     if dataset.weights is None or dataset.weights.mean() >= 1 - 1e-9:
         return dataset, 1.0
     factor = 1 / float(dataset.weights.mean())
-    return replace(dataset, weights=dataset.weights * factor), factor
+    notice = f"The weights average less than one row, so they are all multiplied by {factor:.4g}."
+    return replace(dataset, weights=dataset.weights * factor, notices=(*dataset.notices, notice)), factor
 
 
 def _suits_id3(settings: Settings, dataset: Dataset) -> bool:

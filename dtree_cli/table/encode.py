@@ -14,7 +14,7 @@ from dtree_cli.table.pasted import separator_advice
 from dtree_cli.table.spelling import Ambiguous, Spelling
 from dtree_cli.table.table import Table
 from dtree_cli.table.values import Parsed, parse_dates, parse_numbers, plain_numbers
-from dtree_cli.text import counted
+from dtree_cli.text import and_more, counted
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def read_amounts(table: Table, spelling: Spelling, column: int, feature: Feature
 
 
 def absent_columns(absent: list[str], names: list[str]) -> DataError:
-    listed = ", ".join(f"'{name}'" for name in absent[:5]) + (f" and {len(absent) - 5:,} more" if absent[5:] else "")
+    listed = ", ".join(f"'{name}'" for name in absent[:5]) + and_more(len(absent) - 5)
     advice = suggest(absent[0], names).replace("Choose from:", "It has:")
     if len(names) == 1 and absent[0] in names[0]:
         advice = separator_advice(names) or advice

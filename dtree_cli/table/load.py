@@ -22,7 +22,7 @@ from dtree_cli.table.spelling import Spelling
 from dtree_cli.table.table import Table
 from dtree_cli.table.target import Target, known_target, read_groups, read_order, read_target, read_weights
 from dtree_cli.table.whole import Opened, Source, read_table
-from dtree_cli.text import counted
+from dtree_cli.text import and_more, counted
 
 __all__ = ["Cell", "Rows", "Source", "load_dataset", "load_features", "load_for_model"]
 
@@ -127,8 +127,7 @@ def _left_out_notices(cast: Cast, ids: bool) -> list[str]:
     ]
     notices = [*notices, *cast.id_notices] if ids else []
     if empty := [f"'{names[column]}'" for column in cast.empty if not _is_padding(cast, column)]:
-        rest = f" and {len(empty) - 5:,} more" if empty[5:] else ""
-        notices.append(f"Left out {', '.join(empty[:5])}{rest}: no values.")
+        notices.append(f"Left out {', '.join(empty[:5])}{and_more(len(empty) - 5)}: no values.")
     return notices
 
 

@@ -1,5 +1,6 @@
 import pickle
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,3 +116,9 @@ def test_a_grid_search_over_a_pipeline_survives_pickling(penguins):
     assert search.best_params_["treeclassifier__max_depth"] == 3
     assert search.best_score_ > 0.9
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(search)).predict_proba(X), search.predict_proba(X))
+
+
+def test_an_estimator_that_joblib_maps_from_disk_still_predicts(tmp_path):
+    X, y = np.arange(40.0)[:, None], np.arange(40) > 24
+    joblib.dump(TreeClassifier().fit(X, y), tmp_path / "fitted")
+    assert (joblib.load(tmp_path / "fitted", mmap_mode="r").predict(X) == y).all()
