@@ -14,7 +14,7 @@ PYTHON = shlex.quote(sys.executable)
 DTREE = shlex.quote(str(Path(sys.executable).with_name("dtree")))
 PEERS = f"{PYTHON} {shlex.quote(str(Path(__file__).resolve().with_name('peers.py')))}"
 SCRATCH = tempfile.TemporaryDirectory()
-_BUDGET = 6  # seconds of repeats for one command
+_BUDGET = 12  # seconds of repeats for one command
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -32,7 +32,6 @@ class DelimitedTable(Table):
         self.records, self.names, self.delimiter = records, names, records.delimiter
         self._numbers: dict[int, Floats] = {}
         self._texts: dict[int, Texts] = {}
-        self._parsed: list[tuple[Floats, list[Floats]]] = []  # each pass's matrix, and its rows
 
     def __len__(self) -> int:
         return len(self.records)
@@ -45,13 +44,6 @@ class DelimitedTable(Table):
 
     def numbers(self, column: int) -> Floats | None:
         return self._numbers.get(column)
-
-    def adjoining(self, columns: Sequence[Floats]) -> Floats | None:
-        for matrix, rows in self._parsed:
-            start = next((start for start, row in enumerate(rows) if row is columns[0]), len(rows))
-            if list(map(id, rows[start : start + len(columns)])) == list(map(id, columns)):
-                return matrix[start : start + len(columns)]
-        return None
 
     def texts(self, column: int) -> Texts:
         if column not in self._texts:
@@ -110,8 +102,7 @@ class DelimitedTable(Table):
         else:
             with ThreadPoolExecutor(THREADS) as pool:
                 parts = list(pool.map(parse_block, blocks))
-        self._parsed.append((matrix, by_column := list(matrix)))
-        self._numbers |= {column: row for column, row in zip(numeric, by_column, strict=True) if column not in failed}
+        self._numbers |= {column: row for column, row in zip(numeric, matrix, strict=True) if column not in failed}
         self._texts |= {column: _merged([part[position] for part in parts]) for position, column in enumerate(wordy)}
 
     def _read(self, records: Records, numeric: list[int], wordy: list[int], decimal: str) -> pd.DataFrame:

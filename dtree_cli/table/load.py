@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from dtree_cli import limits
 from dtree_cli.arrays import Bools, Floats, Ints
@@ -203,7 +204,7 @@ def _labelled(
     target = target.among(rows, n_known)
     ready = None
     if kept.all():
-        ready = columns if isinstance(columns, np.ndarray) else typist.table.adjoining(columns)
+        ready = columns if isinstance(columns, np.ndarray) else _adjoining(columns)
     return Dataset(
         Schema((), name, target.classes),
         _matrix(columns, rows, len(target.values)) if ready is None else ready,
@@ -216,13 +217,22 @@ def _labelled(
     )
 
 
+def _adjoining(columns: Sequence[Floats]) -> Floats | None:
+    """The columns as one read-only matrix without a copy, if they lie side by side in one array."""
+    first = columns[0]
+    for index, column in enumerate(columns):
+        in_place = column.ctypes.data == first.ctypes.data + index * first.nbytes
+        if not (in_place and column.flags.c_contiguous and column.base is first.base is not None):
+            return None
+    return as_strided(first, (len(columns), len(first)), (first.nbytes, first.itemsize), writeable=False)
+
+
 def _matrix(columns: Sequence[Floats] | Floats, rows: Bools | slice, n_rows: int) -> Floats:
     matrix = np.empty((len(columns), n_rows))
 
     def copy(share: Ints) -> None:
         for index in share:
-            # Adding turns -0.0 into 0.0, which equals it but sorts apart as bits.
-            np.add(columns[index][rows], 0.0, out=matrix[index])
+            matrix[index] = columns[index][rows]
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(copy, np.array_split(np.arange(len(columns)), THREADS)))

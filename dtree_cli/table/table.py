@@ -71,10 +71,6 @@ class Table(ABC):
         self.fetch(columns, as_text=columns)
         return [self.texts(column) for column in columns]
 
-    def adjoining(self, columns: Sequence[Floats]) -> Floats | None:
-        """Results of `numbers` as one matrix, if they already lie side by side and so need no copy."""
-        return None
-
     def dates(self, column: int) -> Floats | None:
         """A column's values, if it is stored as dates."""
         return None

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtree_cli import train
 from dtree_cli.errors import DataError, DtreeError, UsageError
+from dtree_cli.model.file import model_text
 from dtree_cli.table.load import load_dataset, load_features
 from dtree_cli.table.options import ReadOptions, Roles
 
@@ -59,3 +61,23 @@ def test_parquet_refusals(tmp_path, monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(DtreeError, match=r"pip install.*parquet"):
         load_dataset(path)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("ignore", [(), ("0",), ("1",)])
+def test_features_are_right_however_a_frame_lies_in_memory(order, ignore):
+    values = np.asarray(np.random.default_rng(0).normal(size=(30, 4)), order=order)
+    frame = pd.DataFrame(values, copy=False).rename(columns=str)
+    for part in (frame, frame[5:], frame[::2]):
+        dataset = load_dataset(part, Roles(ignore=ignore))
+        np.testing.assert_array_equal(dataset.features, part.drop(columns=["3", *ignore]).to_numpy().T)
+
+
+def test_negative_zero_is_zero():
+    frame = pd.DataFrame({"x": [-0.0, 0.0, -0.0, 0.0, 1.0], "y": list("ababb")})
+    for algorithm in ("cart", "c45", "id3"):
+        signed, plain = (
+            model_text(train(rows, algorithm=algorithm, prune="none", min_leaf=1))
+            for rows in (frame, frame.assign(x=frame.x.abs()))
+        )
+        assert signed == plain
