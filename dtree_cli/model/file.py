@@ -25,7 +25,7 @@ _REMEDY = "Train it again with: dtree train DATA"
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    content = model_text(model).encode()
+    content = model_text(model).encode(errors="backslashreplace")  # for half a surrogate pair, that is JSON's escape
     if len(content) > MAX_MODEL_BYTES:
         raise DataError(f"The model is over the limit of {MAX_MODEL_BYTES >> 20:,} MB. Limit it with --max-leaves.")
     with atomic_write(path) as stream:
@@ -135,14 +135,16 @@ def _read_model(document: dict[str, Any]) -> Model:
             *rivals.get(node, ()),
             Rival(reader.split(fields), checked(float, fields["gain"], "gain")),
         )
+    rows, path = checked(int, document["rows"], "rows"), checked(tuple[PathStep, ...], document["path"], "path")
+    require(all(0 <= count < 2**53 for count in (rows, *(step.leaves for step in path))), "a count is out of range")
     return Model(
         schema=schema,
         tree=tree,
         settings=from_json(Settings, document["settings"], "settings"),
-        rows=checked(int, document["rows"], "rows"),
+        rows=rows,
         costs=_read_costs(document["costs"], len(schema.classes)),
         estimate=estimate,
-        path=checked(tuple[PathStep, ...], document["path"], "path"),
+        path=path,
         rivals=rivals,
     )
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,3 +57,15 @@ def test_a_damaged_node_is_refused(key, value):
 def test_other_files_are_named_for_what_they_are(content, message):
     with pytest.raises(DataError, match=message):
         parse_model(content, "m.json")
+
+
+def test_a_name_that_utf8_cannot_hold_survives_saving(tmp_path):
+    model = random_model(0)
+    save_model(replace(model, schema=replace(model.schema, target="half \ud800")), tmp_path / "m.json")
+    assert load_model(tmp_path / "m.json").schema.target == "half \ud800"
+
+
+@pytest.mark.parametrize("rows", [-1, 10**400], ids=["negative", "huge"])
+def test_an_impossible_number_of_rows_is_damage(rows):
+    with pytest.raises(DataError, match="a count is out of range"):
+        parse_model(model_text(replace(random_model(0), rows=rows)).encode(), "m")
