@@ -42,6 +42,15 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def holds_mark(path: Path, mark: bytes, within: int) -> bool:
+    """Whether a file can be read, and has `mark` in its first bytes."""
+    try:
+        with path.open("rb") as stream:
+            return mark in stream.read(within)
+    except OSError:
+        return False
+
+
 def refuse_overwriting(output: str | os.PathLike[str] | None, *inputs: str | os.PathLike[str] | None) -> None:
     """Stop if `output` is one of the command's own inputs, under any name. `-` is standard input."""
     if output is None or not Path(output).is_file():

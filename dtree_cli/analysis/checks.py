@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_cli.analysis.outline import visible_nodes
-from dtree_cli.learn.estimate import baseline_losses
+from dtree_cli.learn.estimate import mean_baseline_loss
 from dtree_cli.learn.fitting import Fitter
-from dtree_cli.learn.tally import LOSS, HeldOut, loss_unit, losses, tally
+from dtree_cli.learn.pruners import validation_losses
+from dtree_cli.learn.tally import HeldOut, loss_unit
 from dtree_cli.model.tree import Tree
 
 
@@ -33,9 +34,9 @@ class Validation:
 def validation_checks(tree: Tree, fitter: Fitter, held_out: HeldOut) -> Validation:
     """The pruner makes the decisions. This only keeps the running score."""
     target, weights = held_out.target, held_out.weights
-    objective, sums = fitter.objective.judging(target, weights), tally(tree, held_out)
-    baseline = float(np.average(baseline_losses(objective, target, weights), weights=weights))
-    as_leaf, stopped = (losses(tree, each, objective)[:, LOSS] for each in (sums.reached, sums.stopped))
+    objective = fitter.objective.judging(target, weights)
+    baseline = mean_baseline_loss(objective, target, weights)
+    as_leaf, stopped, _ = validation_losses(tree, fitter.objective, held_out)
     collapse, top_down = fitter.leaves_to_make(tree, held_out), fitter.settings.prune == "pre"
 
     def score(loss: float) -> float:

@@ -1,11 +1,9 @@
 """What a node answers, and the training rows behind that answer."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dtree_cli.model.model import Model, decide
-from dtree_cli.model.tree import SQUARED_ERROR
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,10 @@ def evidence_at(model: Model, nodes: Sequence[int]) -> list[Evidence]:
     values, weights, stats = tree.values[nodes], tree.weight[nodes].tolist(), tree.stats[nodes].tolist()
     if tree.regression:
         return [
-            Evidence(node, value, None, rows, (), _deviation(own, rows), int(tree.digits[node]))
-            for node, value, rows, own in zip(nodes, values[:, 0].tolist(), weights, stats, strict=True)
+            Evidence(node, value, None, rows, (), float(tree.deviations[node]), int(tree.digits[node]))
+            for node, value, rows in zip(nodes, values[:, 0].tolist(), weights, strict=True)
         ]
     return [
         Evidence(node, model.schema.classes[label], label, rows, tuple(own), None)
         for node, label, rows, own in zip(nodes, decide(values, model.costs).tolist(), weights, stats, strict=True)
     ]
-
-
-def _deviation(stats: list[float], rows: float) -> float:
-    return math.sqrt(max(stats[SQUARED_ERROR], 0) / rows) if rows else 0.0

@@ -60,7 +60,7 @@ def retell(whole: Problem, fitter: Fitter, final: Model, team: Team) -> Growth:
     grown = Model(final.schema, tree, final.settings, problem.rows.size, final.costs)
     validation = None
     if held_out and final.settings.prune in BY_VALIDATION:
-        judged = fitter.grow(problem, team)  # with shrinkage, and without the splits that C4.5 drops at once
+        judged = fitter.ready_to_prune(tree, problem)
         validation, origins = validation_checks(judged, fitter, held_out), _origins(tree, judged)
         checks = tuple(replace(check, node=int(origins[check.node])) for check in validation.checks)
         validation = replace(validation, checks=checks)

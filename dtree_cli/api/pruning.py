@@ -9,9 +9,8 @@ import numpy as np
 
 from dtree_cli.choices import Pruning
 from dtree_cli.errors import DataError, UsageError
-from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter
-from dtree_cli.learn.folds import FEWEST_ROWS
+from dtree_cli.learn.folds import wants_estimate
 from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.problem import Problem, prepare
 from dtree_cli.learn.recipes import BY_PATH, check_pruning, check_values, counting_rows, split_rules
@@ -138,8 +137,7 @@ def _check_method(model: Model, request: PruneRequest, method: Pruning) -> None:
 
 
 def _can_rescore(request: PruneRequest, model: Model) -> bool:
-    cv = request.settings.cv
-    return (model.rows >= FEWEST_ROWS if cv is None else cv > 0) and request.validation is None and not request.nodes
+    return wants_estimate(request.settings.cv, model.rows) and request.validation is None and not request.nodes
 
 
 def _fitter(model: Model, request: PruneRequest, method: Pruning) -> Fitter:
@@ -183,6 +181,6 @@ def _load(model: Model, source: "Source", reading: ReadOptions, training: bool) 
 
 def _standing(model: Model, fitter: Fitter) -> Standing:
     tree, objective = model.tree, fitter.objective
-    validation = estimate([(tree, fitter.validation)], objective, "").score if fitter.validation else None
+    validation = fitter.validation_score(tree)
     held_out = model.estimate.score if model.estimate else None
     return Standing(tree.n_leaves, tree.n_nodes, tree.depth, objective.training_score(tree), validation, held_out)

@@ -7,7 +7,6 @@ import numpy as np
 from dtree_cli import kernels
 from dtree_cli.analysis.cautions import cautions
 from dtree_cli.errors import DataError, UsageError
-from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter
 from dtree_cli.learn.objective import Costs, Objective
 from dtree_cli.learn.problem import prepare
@@ -84,6 +83,5 @@ def run_training(job: Job, progress: Progress | None = None) -> Trained:
         problem = prepare(job.dataset, rules, team, job.fitter.objective.class_scale)
         model = train_model(problem, job.fitter, team)
         model = with_rivals(model, problem.with_rules(split_rules(model.settings, job.dataset)), team)
-        used_up = job.fitter.validation if model.settings.prune in BY_VALIDATION else None
-        score = estimate([(model.tree, used_up)], job.fitter.objective, "").score if used_up else None
+        score = job.fitter.validation_score(model.tree) if model.settings.prune in BY_VALIDATION else None
         return Trained(model, tuple(cautions(model, job.dataset, team)), score)

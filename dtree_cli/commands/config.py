@@ -29,11 +29,8 @@ _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 _READING = {field.name for field in fields(ReadOptions)}
 _TABLE_IS_OPTIONAL = ("prune", "explain", "report", "pruning")
 _FORMATS = ("text", "json", "csv", "markdown", "jsonl")
-_ALWAYS_SUITS = {
-    "train": ("text", "json"),
-    "explain": ("text", "json"),
-    "predict": ("jsonl",),
-}  # the rest: all but jsonl
+# Other commands take every format but jsonl.
+_ALWAYS_SUITS = {"train": ("text", "json"), "explain": ("text", "json"), "predict": ("jsonl",)}
 
 
 def _apply(context: typer.Context, path: Path | None) -> Path | None:

@@ -20,7 +20,7 @@ def estimate(trials: list[tuple[Tree, HeldOut]], objective: Objective, method: s
     target, weights = pooled([part for _, part in trials])
     objective = objective.judging(target, weights)
     losses = objective.row_losses(values, target)
-    baseline = baseline_losses(objective, target, weights)
+    baseline = _baseline_losses(objective, target, weights)
     baseline_loss = float(np.average(baseline, weights=weights))
 
     groups, classes = trials[0][1].dataset.groups, trials[0][1].dataset.schema.classes
@@ -52,7 +52,11 @@ def estimate(trials: list[tuple[Tree, HeldOut]], objective: Objective, method: s
     )
 
 
-def baseline_losses(objective: Objective, target: Floats, weights: Floats) -> Floats:
+def mean_baseline_loss(objective: Objective, target: Floats, weights: Floats) -> float:
+    return float(np.average(_baseline_losses(objective, target, weights), weights=weights))
+
+
+def _baseline_losses(objective: Objective, target: Floats, weights: Floats) -> Floats:
     """Each row's loss under the best single answer for them all."""
     if objective.metric == "r2":
         return (target - target[0] - np.average(target - target[0], weights=weights)) ** 2

@@ -6,6 +6,7 @@ import numpy as np
 
 from dtree_cli.arrays import Bools
 from dtree_cli.learn import auto, pruners
+from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.folds import hold_out
 from dtree_cli.learn.grow import grow
 from dtree_cli.learn.objective import Objective
@@ -35,7 +36,11 @@ class Fitter:
     def grow(self, problem: Problem, team: Team) -> Tree:
         if self.earlier:
             return self.earlier.fit(problem, team)
-        tree = replace(grow(problem, team), shrinkage=self.settings.shrinkage or 0.0)
+        return self.ready_to_prune(grow(problem, team), problem)
+
+    def ready_to_prune(self, grown: Tree, problem: Problem) -> Tree:
+        """With shrinkage, and without the splits that C4.5 drops at once."""
+        tree = replace(grown, shrinkage=self.settings.shrinkage or 0.0)
         return tree.pruned(self._allowed(pruners.useless_splits(tree, self.objective))) if problem.rules.j48 else tree
 
     def fit(self, problem: Problem, team: Team) -> Tree:
@@ -74,6 +79,9 @@ class Fitter:
         else:
             collapse = tree.is_leaf
         return self._allowed(collapse)
+
+    def validation_score(self, tree: Tree) -> float | None:
+        return estimate([(tree, self.validation)], self.objective, "").score if self.validation else None
 
     def path(self, tree: Tree) -> Path:
         settings = self.settings

@@ -21,6 +21,11 @@ class Folds:
     description: str
 
 
+def wants_estimate(n_folds: int | None, n_rows: int) -> bool:
+    """With no number of folds given, any table that is large enough gets one."""
+    return n_rows >= FEWEST_ROWS if n_folds is None else n_folds > 0
+
+
 def plan_folds(dataset: Dataset, n_folds: int | None, seed: int) -> Folds:
     """With no number of folds given, the larger the table, the fewer."""
     rows = np.arange(dataset.n_rows)

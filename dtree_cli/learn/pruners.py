@@ -54,7 +54,7 @@ def error_based_with_raising(tree: Tree, problem: Problem, confidence: float, te
 
 def reduced_error(tree: Tree, objective: Objective, validation: HeldOut, prune_ties: bool) -> Bools:
     """Bottom up, make a leaf where that scores better on the validation rows."""
-    as_leaf, stopped, tolerance = _validation_losses(tree, objective, validation)
+    as_leaf, stopped, tolerance = validation_losses(tree, objective, validation)
     return _bottom_up(tree, as_leaf, stopped, tolerance if prune_ties else -tolerance)
 
 
@@ -63,7 +63,7 @@ def pre_pruning(tree: Tree, objective: Objective, validation: HeldOut) -> Bools:
 
     Those rows do not steer which split is chosen, so cutting a grown tree top down equals stopping its growth.
     """
-    as_leaf, stopped, tolerance = _validation_losses(tree, objective, validation)
+    as_leaf, stopped, tolerance = validation_losses(tree, objective, validation)
     return stopped + np.bincount(tree.parent[1:], as_leaf[1:], tree.n_nodes) >= as_leaf - tolerance
 
 
@@ -71,7 +71,8 @@ def _errors(tree: Tree) -> Floats:
     return tree.weight - tree.stats.max(axis=1)
 
 
-def _validation_losses(tree: Tree, objective: Objective, validation: HeldOut) -> tuple[Floats, Floats, float]:
+def validation_losses(tree: Tree, objective: Objective, validation: HeldOut) -> tuple[Floats, Floats, float]:
+    """By node: its loss as a leaf, and on the rows that stop there. Then how close two losses must be to tie."""
     sums, objective = tally(tree, validation), objective.judging(validation.target, validation.weights)
     as_leaf, stopped = (losses(tree, each, objective)[:, LOSS] for each in (sums.reached, sums.stopped))
     return as_leaf, stopped, 1e-12 * (as_leaf[0] or 1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtree_cli.arrays import Floats, Ints
 from dtree_cli.learn import auto
-from dtree_cli.learn.estimate import baseline_losses
+from dtree_cli.learn.estimate import mean_baseline_loss
 from dtree_cli.learn.objective import Objective
 from dtree_cli.learn.path import Path
 from dtree_cli.learn.tally import BRIER, LOSS, HeldOut, loss_unit, losses, pooled, tally
@@ -95,8 +95,7 @@ class Sizing:
     def scores(self, steps: Ints) -> list[tuple[float, float]]:
         """The held-out score at some steps, with its standard error."""
         means, errors = (each[steps, LOSS] * loss_unit(self.path.tree) for each in self.means())
-        target, weights = pooled([trial.held_out for trial in self.trials])
-        baseline = float(np.average(baseline_losses(self.objective, target, weights), weights=weights))
+        baseline = mean_baseline_loss(self.objective, *pooled([trial.held_out for trial in self.trials]))
         return [
             (self.objective.score(mean, baseline), self.objective.score_error(error, baseline))
             for mean, error in zip(means.tolist(), errors.tolist(), strict=True)

@@ -9,7 +9,7 @@ from dtree_cli.arrays import Bools
 from dtree_cli.learn import auto
 from dtree_cli.learn.estimate import estimate
 from dtree_cli.learn.fitting import Fitter, set_aside
-from dtree_cli.learn.folds import FEWEST_ROWS, Folds, plan_folds
+from dtree_cli.learn.folds import Folds, plan_folds, wants_estimate
 from dtree_cli.learn.path import Path
 from dtree_cli.learn.problem import Problem
 from dtree_cli.learn.recipes import BY_PATH, BY_VALIDATION, split_rules
@@ -31,7 +31,7 @@ def train_model(problem: Problem, fitter: Fitter, team: Team) -> Model:
     # Validation rows that pruning has used up can no longer judge the tree.
     validation = None if settings.prune in BY_VALIDATION else fitter.validation
     folds = Folds([], ON_VALIDATION)
-    if not validation and (choosing or settings.cv or (settings.cv is None and dataset.n_rows >= FEWEST_ROWS)):
+    if not validation and (choosing or wants_estimate(settings.cv, dataset.n_rows)):
         folds = plan_folds(dataset, settings.cv, settings.seed)
     if choosing:
         return _train_and_size(problem, fitter, folds, team)

@@ -11,7 +11,7 @@ import numpy as np
 
 from dtree_cli.arrays import Floats
 from dtree_cli.errors import DataError
-from dtree_cli.files import atomic_write
+from dtree_cli.files import atomic_write, holds_mark
 from dtree_cli.limits import MAX_CLASSES, MAX_MODEL_BYTES
 from dtree_cli.model.model import Estimate, Model, PathStep, Rival
 from dtree_cli.model.nodes import SplitReader, node_lines, read_tree, split_to_json
@@ -45,11 +45,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def is_model_file(path: Path) -> bool:
     """Whether a file starts as ours do."""
-    try:
-        with path.open("rb") as stream:
-            return f'"{_MARK}"'.encode() in stream.read(64)
-    except OSError:
-        return False
+    return holds_mark(path, f'"{_MARK}"'.encode(), 64)
 
 
 def model_text(model: Model) -> str:

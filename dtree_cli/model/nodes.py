@@ -1,7 +1,6 @@
 """The node list of a model file: writing it, and checking it before any kernel can follow its indices."""
 
 import json
-from datetime import datetime
 from itertools import chain
 from typing import Any
 
@@ -10,7 +9,7 @@ import orjson
 
 from dtree_cli.arrays import Floats, Ints
 from dtree_cli.model.records import Damaged, checked, require
-from dtree_cli.model.schema import EPOCH, Schema
+from dtree_cli.model.schema import EARLIEST, LATEST, Schema
 from dtree_cli.model.tree import MEAN, SPREAD, Kind, Split, Tree
 
 _NAMES = {
@@ -21,7 +20,6 @@ _NAMES = {
     Kind.OBLIQUE: "oblique",
 }
 _KINDS: dict[str | None, int] = {None: int(Kind.LEAF)} | {name: int(kind) for kind, name in _NAMES.items()}
-_EARLIEST, _LATEST = ((moment - EPOCH).total_seconds() for moment in (datetime.min, datetime(9999, 12, 31, 23, 59, 59)))
 
 
 def split_to_json(schema: Schema, split: Split) -> dict[str, Any]:
@@ -97,7 +95,7 @@ class SplitReader:
         require(SPREAD <= missing < n_children and n_children > 1, "a branch for missing values does not exist")
         require(kind != Kind.MISSING or missing == 1, "a test for missing values has no branch for them")
         threshold = checked(float, fields["threshold"], "threshold") if kind in (Kind.THRESHOLD, Kind.OBLIQUE) else 0.0
-        require(feature.type != "date" or _EARLIEST <= threshold <= _LATEST, "a date is out of range")
+        require(feature.type != "date" or EARLIEST <= threshold <= LATEST, "a date is out of range")
         items: tuple[int, ...] = ()
         coefficients: tuple[float, ...] = ()
         if kind == Kind.SUBSET:

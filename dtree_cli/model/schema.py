@@ -18,7 +18,7 @@ UNSEEN = -1.0  # the code of a category that training never saw
 SECONDS_PER_DAY = 86_400
 EPOCH = datetime(1970, 1, 1)
 # Databases write the calendar's last instant for "never", which a float rounds up to the year 10000.
-_EARLIEST, _LATEST = ((end.replace(microsecond=0) - EPOCH).total_seconds() for end in (datetime.min, datetime.max))
+EARLIEST, LATEST = ((end.replace(microsecond=0) - EPOCH).total_seconds() for end in (datetime.min, datetime.max))
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Feature:
         if self.type == "categorical":
             return "unseen" if value == UNSEEN else self.categories[int(value)]
         if self.type == "date":
-            moment = EPOCH + timedelta(seconds=min(max(float(value), _EARLIEST), _LATEST))
+            moment = EPOCH + timedelta(seconds=min(max(float(value), EARLIEST), LATEST))
             return moment.isoformat(sep=" ").removesuffix(" 00:00:00")
         return exact_number(value)
 

@@ -152,6 +152,11 @@ class Tree:
         return values
 
     @cached_property
+    def deviations(self) -> Floats:
+        """For each node of a regression tree, the standard deviation of its training targets."""
+        return np.sqrt(self.stats[:, SQUARED_ERROR].clip(0) / np.where(self.weight > 0, self.weight, np.inf))
+
+    @cached_property
     def digits(self) -> Ints:
         """For each node of a regression tree, the significant digits that tell its answer from other leaves'.
 
@@ -162,8 +167,7 @@ class Tree:
         leaves = np.concatenate([[-np.inf], np.sort(values[self.is_leaf]), [np.inf]])
         below = leaves[np.searchsorted(leaves, values - dust) - 1]
         above = leaves[np.searchsorted(leaves, values + dust, "right")]
-        deviation = np.sqrt(self.stats[:, SQUARED_ERROR].clip(0) / np.where(self.weight > 0, self.weight, 1))
-        step = np.maximum(np.minimum(values - below, above - values), deviation / 10)
+        step = np.maximum(np.minimum(values - below, above - values), self.deviations / 10)
         with np.errstate(divide="ignore"):
             digits = np.floor(np.log10(np.abs(values))) - np.floor(np.log10(step)) + 1
         return digits.clip(_FEWEST_DIGITS, 15).astype(np.int64)

@@ -29,10 +29,6 @@ def print_tree(
     evidence = evidence_at(model, outline.nodes)
     visits = walk(model.schema, model.tree, node, lambda parent: outline.children.get(parent, ()))
     labels = [_label(model, outline, visit.entry, own) for visit, own in zip(visits, evidence, strict=True)]
-    layouts = [
-        (_columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step)))
-        for step, brief in ((3, False), (3, True), (2, True))
-    ]
 
     def room(columns: list[Column]) -> int:
         return out.width - sum(column.width + GAP for column in columns)
@@ -43,6 +39,11 @@ def print_tree(
         broken = sum(line.width - line.tail.cell_len > width for line in lines)
         return broken, any(line.width > width for line in lines)
 
+    layouts = []
+    for step, brief in ((3, False), (3, True), (2, True)):
+        layouts.append((_columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step))))
+        if not any(harm(layouts[-1])):
+            break
     columns, lines = min(layouts, key=harm)  # the roomiest among equals
     spare = room(columns) - max(line.width for line in lines)
     if out.color_system and not out.no_color and not model.tree.regression and spare >= _BAR + GAP:

@@ -9,6 +9,7 @@ from string import Template
 from typing import Any
 
 from dtree_cli.api.reporting import Findings
+from dtree_cli.files import holds_mark
 from dtree_cli.model.conditions import walk
 from dtree_cli.model.model import CLASS_TIE, Model
 from dtree_cli.model.schema import Feature
@@ -48,11 +49,7 @@ def report_html(findings: Findings) -> str:
 
 def is_report(path: Path) -> bool:
     """Whether a file starts as ours do."""
-    try:
-        with path.open("rb") as stream:
-            return b'<meta name="generator" content="dtree">' in stream.read(256)
-    except OSError:
-        return False
+    return holds_mark(path, b'<meta name="generator" content="dtree">', 256)
 
 
 def _asset(name: str) -> str:
