@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dtree_cli.commands.app import COMMANDS, build_app
+from dtree_cli.commands.help import plain_message
 from dtree_cli.errors import UsageError, suggest
 from dtree_cli.limits import MAX_CONFIG_BYTES
 from dtree_cli.table.options import ReadOptions
@@ -45,7 +46,7 @@ def _apply(context: typer.Context, path: Path | None) -> Path | None:
             try:
                 own[key].process_value(context, value)
             except typer.BadParameter as error:
-                raise UsageError(f"{where}: bad value for --{key}: {error.message}") from None
+                raise UsageError(f"{where}: bad value for --{key}: {plain_message(error)}") from None
             defaults[name], places[name] = value, (key, where)
     if context.command.name in _TABLE_IS_OPTIONAL:
         for name in _READING & defaults.keys():

@@ -9,6 +9,10 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 _WIDEST_CHOICES = 12  # more would squeeze the descriptions, or break a word
 
 
+def plain_message(error: BadParameter) -> str:
+    return error.message.removeprefix("Value error, ")  # pydantic's
+
+
 class _TidyHelp:
     def format_help(self: Any, context: Any, formatter: Any) -> None:
         for parameter in self.get_params(context):
@@ -22,7 +26,7 @@ class Command(_TidyHelp, TyperCommand):
         try:
             return super().parse_args(context, arguments)
         except BadParameter as error:
-            error.message = error.message.removeprefix("Value error, ")  # pydantic's
+            error.message = plain_message(error)
             raise
 
 

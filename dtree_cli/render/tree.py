@@ -33,18 +33,17 @@ def print_tree(
     def room(columns: list[Column]) -> int:
         return out.width - sum(column.width + GAP for column in columns)
 
-    def harm(layout: tuple[list[Column], list[Line]]) -> tuple[int, bool]:
-        """How many conditions are broken, and whether any answer has to go below its condition."""
-        width, lines = room(layout[0]), layout[1]
-        broken = sum(line.width - line.tail.cell_len > width for line in lines)
-        return broken, any(line.width > width for line in lines)
-
+    # Worst is a broken condition, then a shortened class name, then an answer that goes below its condition.
     layouts = []
-    for step, brief in ((3, False), (3, True), (2, True)):
-        layouts.append((_columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step))))
-        if not any(harm(layouts[-1])):
+    for step, brief in ((3, False), (2, False), (3, True), (2, True)):
+        columns, lines = _columns(model, evidence, out.width, brief), list(_lines(model, outline, labels, step))
+        width = room(columns)
+        broken = sum(line.width - line.tail.cell_len > width for line in lines)
+        harm = (broken, brief, any(line.width > width for line in lines))
+        layouts.append((harm, columns, lines))
+        if not any(harm):
             break
-    columns, lines = min(layouts, key=harm)  # the roomiest among equals
+    _, columns, lines = min(layouts, key=lambda layout: layout[0])  # the roomiest among equals
     spare = room(columns) - max(line.width for line in lines)
     if out.color_system and not out.no_color and not model.tree.regression and spare >= _BAR + GAP:
         columns.insert(1, Column("", [_bar(own.shares) for own in evidence]))

@@ -61,7 +61,7 @@ def test_only_train_writes_to_a_shared_output(configured, dtree):
         ("seed: 1\nmax-dept: 3", "line 2: there is no option 'max-dept'. Did you mean 'max-depth'?"),
         ("train:\n  proba: true", "train has no option 'proba'"),
         ("max-depth: deep", "c.yaml, line 1: bad value for --max-depth"),
-        ("format: xml", "c.yaml, line 1: bad value for --format"),
+        ("format: xml", "c.yaml, line 1: bad value for --format: 'xml' is not"),
         ("seed: 1\ndecimal: x", "'decimal' is set in c.yaml, line 2"),
         ("target: absent", "'target' is set in c.yaml, line 1"),
         ("export:\n  to: sql", "export takes no --config"),

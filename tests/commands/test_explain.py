@@ -132,6 +132,13 @@ def test_class_names_are_cut_only_where_that_helps(dtree, train, samples):
     assert re.search("rows +Adelie +Gentoo +Chinstrap", out)
 
 
+@pytest.mark.parametrize("view", [(), ("--node", 1)])
+def test_the_penguins_fit_80_columns_with_whole_names(dtree, train, samples, view):
+    out = dtree("explain", train(samples / "penguins.csv"), *view).out
+    assert "…" not in out
+    assert max(map(cell_len, out.splitlines())) <= 80
+
+
 def test_rules_in_every_format(dtree, tennis):
     options = ("explain", tennis, "--rules", "--class", "no", "--format")
     rules = dtree(*options, "json").json["rules"]
